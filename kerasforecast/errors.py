@@ -1,0 +1,9 @@
+"""What the package raises and warns with."""
+
+
+class InputError(ValueError):
+    """Something that the user can put right. The command line prints it and exits 2."""
+
+
+class DataWarning(UserWarning):
+    """Something in the data that bears on how far a result can be trusted."""

@@ -1,0 +1,1 @@
+"""The public classes, which join a task to saving, reports and export."""

@@ -1,0 +1,50 @@
+"""Writes that a kill or a full disk cannot leave half done, and CSV that a spreadsheet keeps as text."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of the file `path` if the block succeeds."""
+    path = Path(path).resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
+    try:
+        yield scratch
+        sync(scratch)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def sync(path: Path) -> None:
+    """Some file systems report a full disk only when the data is flushed."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_csv(path: str | Path, table: pd.DataFrame) -> None:
+    """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = table.copy(deep=False)
+    for name in table.select_dtypes(["object", "str", "category"]):
+        table[name] = table[name].astype("category").map(_as_text, na_action="ignore")
+    with replacing(path) as scratch:
+        table.rename(columns=_as_text).to_csv(scratch, index=False)
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        is_number = value[0] in "+-" and value[1:].replace(".", "", 1).isdecimal()
+        return value if is_number else f"'{value}"
+    return value

@@ -1,0 +1,1 @@
+"""Forecasting a plant's readings."""

@@ -1,0 +1,25 @@
+"""The sensors task's data options."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kerasforecast.io.options import Format, Names, option
+
+
+@dataclass(kw_only=True)
+class SensorOptions(Format):
+    target: Names = option((), "A column to forecast.", many=True, metavar="COL")
+    horizon: int = option(1, "How many steps ahead to forecast.", kind=int)
+    delay: int | None = option(None, "Forecast this one step alone.", kind=int)
+    lookback: int | None = option(None, "How many past steps a forecast reads.", kind=int)
+    time: Names = option((), "The time column; twice if date and time are apart.", many=True, metavar="COL")
+    series: str | None = option(None, "The column that tells series apart.", metavar="COL")
+    known: Names = option((), "A column whose future is known.", many=True, metavar="COL")
+    static: Names = option((), "A column that is fixed within a series.", many=True, metavar="COL")
+    categorical: Names = option((), "A column of codes that look like numbers.", many=True, metavar="COL")
+    ignore: Names = option((), "A column to leave out.", many=True, metavar="COL")
+    missing: Any = option((), "A value that means 'no reading'.", many=True, metavar="VALUE")
+    valid: Any = option((), "Readings outside this range are missing.", many=True, metavar="COL=LOW:HIGH")
+    resample: str | None = option(None, "Average to this step, such as 15min.", metavar="STEP")
+    stage: Sequence[Names] = option((), "The columns of a plant stage, in order.", many=True, metavar="COL,COL")

@@ -1,0 +1,57 @@
+"""A plant's readings on a regular grid of time steps."""
+
+import hashlib
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.io.clock import Clock
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The part that each column plays, under the file's own names. A run stores this as JSON."""
+
+    targets: list[str]
+    past: list[str]  # neither targets nor known ahead
+    known: list[str]
+    static: list[str]
+    categorical: list[str]  # those of past, known and static that hold labels
+    time: list[str]  # empty if rows are simply in order
+    series: str | None
+    stages: list[list[str]]
+    missing: list[float]  # numbers that mean "no reading", in any numeric column
+    valid: dict[str, list[float | None]]  # [low, high] by column; None leaves a side open
+    day_first: bool | None = None  # as settled from the training file
+
+
+@dataclass
+class Readings:
+    """All series, stacked in the order of (series, time), a row per time step.
+
+    Short gaps are rows of blanks. A long gap takes no rows: it starts a new stretch.
+    """
+
+    columns: Columns
+    frame: pd.DataFrame  # numbers as float64 with NaN for blanks, declared or not; labels as category
+    times: pd.Index  # on the user's calendar, or each series' row numbers from 0
+    clock: Clock
+    series: np.ndarray  # for each row, an index into series_names
+    series_names: list[str]  # [""] without a series column
+    stretch: np.ndarray  # for each row, a number that rises at each new series and after each long gap
+    horizon: int  # the furthest step ahead
+    steps: list[int]  # the steps that are forecast: 1 to horizon, or the delay alone
+    lookback: int | None  # as the user gave it
+    notes: list[str] = field(default_factory=list)
+
+    def summary(self) -> dict[str, Any]:
+        return {"rows": len(self.frame)}
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr((asdict(self.columns), self.series_names, self.steps, self.lookback)).encode())
+        for part in (pd.util.hash_pandas_object(self.frame), pd.util.hash_pandas_object(self.times)):
+            digest.update(part.to_numpy().tobytes())
+        digest.update(self.stretch.tobytes())
+        return digest.hexdigest()
