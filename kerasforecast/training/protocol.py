@@ -1,10 +1,10 @@
 """How a task meets the estimators, search, serving and reports.
 
-    data    = task.read(file, options)       no TensorFlow yet, so mistakes are reported at once
-    job     = task.job(data, plan)           split, scale, build
-    history = job.fit(control)
-    trained = job.finish()                   calibrate, and wrap in the user's units
-    job.evaluate(trained)                    the first look at test data
+data    = task.read(file, options)       no TensorFlow yet, so mistakes are reported at once
+job     = task.job(data, plan)           split, scale, build
+history = job.fit(control)
+trained = job.finish()                   calibrate, and wrap in the user's units
+job.evaluate(trained)                    the first look at test data
 """
 
 from __future__ import annotations
@@ -146,3 +146,5 @@ class Task:
     job: Callable[[Any, Plan], Job]  # (data, plan)
     # (load the Keras model, state). It is given a loader so that it can import its layers first.
     restore: Callable[[Callable[[], keras.Model], dict[str, Any]], Trained]
+    # (data, recipe, test size). Refuses data that cannot be trained on, before TensorFlow is imported.
+    check: Callable[[Any, str, float | None], object] = lambda *_: None

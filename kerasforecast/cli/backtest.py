@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kerasforecast.cli.options import FILES, OVERWRITE, PATH, given, source, with_prediction_options
+from kerasforecast.estimators.catalog import load
+from kerasforecast.io import run_folder
+from kerasforecast.report import terminal
+
+
+@with_prediction_options
+@click.command()
+@click.argument("run", type=PATH)
+@FILES
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write.")
+@OVERWRITE
+def backtest(run: Path, files: tuple[Path, ...], out: Path, overwrite: bool, **options: Any) -> None:
+    """Score a trained model on new data, without training it again."""
+    evaluation = load(run).backtest(source(files), out, overwrite, **given(options))
+    terminal.conclude(evaluation, out / run_folder.REPORT)

@@ -1,0 +1,66 @@
+"""The fit loop: Keras's own, with early stopping, resuming and a stop on a non-finite loss."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from kerasforecast.training.progress import ProgressBar
+from kerasforecast.training.protocol import Control, History, Settings
+from kerasforecast.training.supervisor import Supervisor
+
+
+def compile_trainer(
+    trainer: keras.Model, settings: Settings, loss: Any, steps_per_call: int = 1, **options: Any
+) -> None:
+    """Compile with Adam. Reads `learning_rate` and, if set, `weight_decay`, `clip_norm` and `averaging`.
+
+    `averaging` is the momentum of a running mean of the weights, which is what gets validated and kept.
+    """
+    averaging = settings.get("averaging", 0.0)
+    optimizer = keras.optimizers.Adam(
+        settings["learning_rate"],
+        weight_decay=settings.get("weight_decay") or None,
+        global_clipnorm=settings.get("clip_norm") or None,
+        use_ema=averaging > 0,
+        ema_momentum=averaging,
+    )
+    # Keras crashes on several steps a call when there are several replicas.
+    steps_per_call = 1 if tf.distribute.has_strategy() else steps_per_call
+    options.setdefault("jit_compile", False)
+    trainer.compile(optimizer, loss, steps_per_execution=steps_per_call, **options)
+
+
+def fit(
+    trainer: keras.Model,
+    batches: tf.data.Dataset,
+    validation: tf.data.Dataset | None,
+    *,
+    steps: int,
+    epochs: int,
+    patience: int,
+    control: Control,
+) -> History:
+    """Train on `steps` of the endless `batches` an epoch, and end on the weights that validated best.
+
+    `steps` must be a multiple of the trainer's steps per call. Without validation, the last weights stay.
+    """
+    supervisor = Supervisor(patience, control.checkpoint)
+    done = supervisor.resume(trainer)
+    callbacks = [supervisor, *control.callbacks]
+    if trainer.optimizer.use_ema and validation is not None:
+        callbacks.append(keras.callbacks.SwapEMAWeights())
+    if control.progress:
+        callbacks.append(ProgressBar())
+    trainer.fit(
+        batches.skip(done * steps) if done else batches,
+        validation_data=validation,
+        steps_per_epoch=steps,
+        initial_epoch=done,
+        epochs=done if supervisor.stalled else epochs,
+        callbacks=callbacks,
+        shuffle=False,
+        verbose=0,
+    )
+    supervisor.keep_best()
+    return supervisor.history

@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# The test models are tiny and the tests run in parallel, so more threads only get in the way.
+for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(name, "1")
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real data, which is not part of the project."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs real data in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
+    from click.testing import CliRunner
+
+    from kerasforecast.cli.main import main
+
+    return lambda *words: CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
