@@ -1,0 +1,85 @@
+"""What a version carries beside its graph: warm-up requests, an example and a description."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import tensorflow as tf
+
+from kerasforecast import __version__
+from kerasforecast.errors import InputError
+from kerasforecast.serving.protos import message
+from kerasforecast.serving.rest import plain, reply_body, request_body
+from kerasforecast.serving.saved_model import read_signature
+from kerasforecast.serving.signature import NAME, Signature, Tensor
+from kerasforecast.serving.versions import EXTRAS, MANIFEST
+from kerasforecast.training.protocol import Arrays
+
+FORMAT = 1
+WARMUP = f"{EXTRAS}/tf_serving_warmup_requests"
+REQUEST = f"{EXTRAS}/example_request.json"
+REPLY = f"{EXTRAS}/example_reply.json"
+DESCRIPTION = f"{EXTRAS}/README.txt"
+_IDS_SHOWN = 20
+
+
+def write(
+    folder: Path, name: str, signature: Signature, scores: dict[str, float], request: Arrays, reply: Arrays
+) -> None:
+    (folder / EXTRAS).mkdir()
+    libraries = {"kerasforecast": __version__, "tensorflow": tf.__version__}
+    manifest = {"format": FORMAT, "libraries": libraries, "test_scores": scores, **asdict(signature)}
+    texts = {
+        MANIFEST: json.dumps(manifest, indent=1, ensure_ascii=False, default=float),
+        REQUEST: json.dumps(request_body(request)),
+        REPLY: json.dumps(reply_body(reply)),
+        DESCRIPTION: "\n".join(_description(name, signature)),
+    }
+    for file, text in texts.items():
+        (folder / file).write_text(f"{text}\n", encoding="utf-8")
+    with tf.io.TFRecordWriter(str(folder / WARMUP)) as records:
+        records.write(_warmup_record(name, signature, request))
+
+
+def read(folder: Path) -> tuple[Signature, dict[str, float]]:
+    """A version's signature and test scores, as far as they are known."""
+    if not (folder / MANIFEST).exists():
+        return read_signature(folder), {}
+    manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    if manifest["format"] > FORMAT:
+        raise InputError(f"{folder} was exported by a newer kerasforecast. Upgrade to export beside it.")
+    return Signature.from_json(manifest), manifest["test_scores"]
+
+
+def _warmup_record(name: str, signature: Signature, request: Arrays) -> bytes:
+    inputs = [
+        {"key": key, "value": tf.make_tensor_proto(plain(request[key]), each.dtype).SerializeToString()}
+        for key, each in signature.inputs.items()
+    ]
+    logged = {"request": {"model_spec": {"name": name, "signature_name": NAME}, "inputs": inputs}}
+    return message("PredictionLog", predict_log=logged).SerializeToString()
+
+
+def _description(name: str, signature: Signature) -> Iterator[str]:
+    yield f"Model {_quoted(name)}, signature {NAME}. Values are in the units of the training data."
+    yield "POST example_request.json to /v1/models/NAME:predict to get example_reply.json."
+    yield "In JSON, write a blank as NaN, not null, and an integer without a decimal point."
+    for title, tensors in (("Inputs", signature.inputs), ("Outputs", signature.outputs)):
+        yield f"\n{title}"
+        for key, tensor in tensors.items():
+            yield from _tensor_lines(key, tensor)
+
+
+def _tensor_lines(name: str, tensor: Tensor) -> Iterator[str]:
+    yield f"  {name}: {tensor.layout()}"
+    yield f"    {tensor.meaning}"
+    if tensor.columns:
+        yield f"    Last axis, in order: {_quoted(tensor.columns)}"
+    if tensor.ids:
+        more = " and more; see signature.json" if len(tensor.ids) > _IDS_SHOWN else ""
+        yield f"    One of: {_quoted(tensor.ids[:_IDS_SHOWN])}{more}"
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
