@@ -1,0 +1,60 @@
+"""Self-attention over time, worked out for the last step only."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class LastStepAttention(keras.layers.Layer):
+    """Multi-head self-attention (equations 6 to 8 of Zhang, Peng and Xue, 2024) at the last step.
+
+        head = softmax(q_last · K / sqrt(units / heads)) V,   with q, K, V = x Wq, x Wk, x Wv
+
+    The other steps' outputs would not be used, so cost grows with the steps, not their square.
+    `positions` adds a learned vector for each step to its key; without it, the order of the earlier
+    steps makes no difference.
+
+    Takes `[x, present]`: [..., steps, features] and 0 or 1 of shape [..., steps]. Returns [..., units].
+    """
+
+    def __init__(self, units: int, heads: int = 3, positions: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if units % heads:
+            raise ValueError(f"Expected units that {heads} heads divide, got {units}.")
+        self.units, self.heads, self.positions = units, heads, positions
+
+    def build(self, input_shape: Any) -> None:
+        steps, features = input_shape[0][-2:]
+        self.query, self.key, self.value = (
+            self.add_weight(name=name, shape=(features, self.units)) for name in ("query", "key", "value")
+        )
+        if self.positions:
+            self.position = self.add_weight(name="position", shape=(steps, self.units))
+
+    def call(self, inputs: Any) -> Any:
+        x, present = inputs
+        steps, features = x.shape[-2:]
+        size = self.units // self.heads
+        rows = tf.reshape(x, [-1, features])
+        keys = tf.reshape(tf.matmul(rows, self.key), [-1, steps, self.units])
+        if self.positions:
+            keys += self.position
+        query = tf.matmul(tf.reshape(x[..., -1, :], [-1, features]), self.query) / size**0.5
+        # One product with this 0/1 matrix sums within each head, far faster than a tiny product per node.
+        head_of = tf.constant(np.repeat(np.eye(self.heads), size, axis=0), x.dtype)
+        logits = tf.matmul(tf.reshape(keys * query[:, None], [-1, self.units]), head_of)
+        logits = tf.transpose(tf.reshape(logits, [-1, steps, self.heads]), [0, 2, 1])
+        weights = tf.nn.softmax(logits + 1e9 * (tf.reshape(present, [-1, 1, steps]) - 1))
+        weights = tf.reshape(tf.transpose(weights, [0, 2, 1]), [-1, self.heads])
+        weighted = tf.matmul(weights, head_of, transpose_b=True) * tf.matmul(rows, self.value)
+        output = tf.reduce_sum(tf.reshape(weighted, [-1, steps, self.units]), axis=1)
+        return tf.reshape(output, tf.concat([tf.shape(x)[:-2], [self.units]], 0))
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return (*input_shape[0][:-2], self.units)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "units": self.units, "heads": self.heads, "positions": self.positions}

@@ -1,0 +1,1 @@
+"""Forecasts for every well of a waterflood."""

@@ -1,0 +1,87 @@
+"""The saved model: features, network and volumes in a row, and what its inputs and outputs mean."""
+
+from typing import Any
+
+import keras
+
+from kerasforecast.training.protocol import Port
+from kerasforecast.wells.features import WellFeatures
+from kerasforecast.wells.field import Columns
+from kerasforecast.wells.volumes import KINDS, WellVolumes
+
+SCALING = ("unit", "anchor", "size")
+
+
+def assemble(
+    features: WellFeatures, network: keras.Model, volumes: WellVolumes, state: dict[str, Any]
+) -> keras.Model:
+    scales = features.scales
+    shapes = {
+        "history": (None, state["lookback"], len(scales.centre)),
+        "origin": (),
+        "plan": (None, features.horizon, len(scales.known)),
+        "static": (None, len(scales.static_centre)),
+        "links": (None, 2),
+        "distance": (None,),
+        "link_id": (None,),
+    }
+    request = {
+        name: keras.Input(
+            shapes[name], dtype="int32" if name in ("origin", "links", "link_id") else None, name=name
+        )
+        for name in state["request"]
+    }
+    scaled = features(request)
+    output = network({name: scaled[name] for name in network.input})
+    reply = volumes({"output": output, **{name: scaled[name] for name in SCALING if name in scaled}})
+    return keras.Model(request, reply, name="wells")
+
+
+def describe(model: keras.Model, columns: Columns, static: list[str]) -> dict[str, Port]:
+    hours = f" {columns.days_on!r} is in hours." if columns.full_day > 1 else ""
+    ports = {
+        "history": Port(
+            f"Each well's monthly values up to the origin, oldest first. NaN is 'not reported'.{hours}",
+            columns.inputs,
+            axes=("wells", "months", "inputs"),
+        ),
+        "origin": Port("The last month of the history, as YYYYMM."),
+        "plan": Port(
+            "Each well's planned monthly values, from the month after the origin. NaN carries on as at the origin.",
+            columns.known,
+            axes=("wells", "steps", "known"),
+        ),
+        "static": Port(
+            "Each well's fixed properties. NaN is 'not known'.", static, axes=("wells", "properties")
+        ),
+        "links": Port(
+            "The places of two wells on the wells axis, from 0. A row of -1, -1 is padding.",
+            ["injector", "producer"],
+            axes=("links", "ends"),
+        ),
+        "distance": Port(
+            "Each link's length, in the training data's unit. NaN is 'not known'.", axes=("links",)
+        ),
+        "link_id": Port(
+            "Each link's place, from 0, in state.links of the run's run.json, or -1 for any other link.",
+            axes=("links",),
+        ),
+    }
+    for kind, what in zip(
+        KINDS, ("mean", "10th percentile (low case)", "median", "90th percentile"), strict=True
+    ):
+        by_step = ("steps", "targets")
+        ports[kind] = Port(
+            f"The {what} of each well's monthly volume.", columns.targets, axes=("wells", *by_step)
+        )
+        ports[f"field_{kind}"] = Port(
+            f"The {what} of the field's monthly volume.", columns.targets, axes=by_step
+        )
+        ports[f"cumulative_{kind}"] = Port(
+            f"The {what} of the field's volume since the origin.", columns.targets, axes=by_step
+        )
+        ports[f"water_cut_{kind}"] = Port(
+            f"Water / (oil + water) of each well: the {what}, or 0 if it gives neither.",
+            axes=("wells", "steps"),
+        )
+    return {name: ports[name] for name in [*model.input, *model.output]}

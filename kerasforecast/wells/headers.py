@@ -1,0 +1,41 @@
+"""The usual names of a well table's columns."""
+
+import re
+
+from kerasforecast.errors import InputError
+from kerasforecast.io.tables import Table
+
+USUAL = {
+    "well": ["well", "wellname", "wellborename", "wellbore", "wellid", "uwi", "api", "series", "name"],
+    "oil": ["oil", "oilvolume", "oilvol", "oilproduction"],
+    "water": ["water", "watervolume", "watervol", "waterproduction"],
+    "gas": ["gas", "gasvolume", "gasvol", "gasproduction"],
+    "injection": ["injection", "waterinjection", "waterinjected", "injected", "wi"],
+    "days_on": ["dayson", "daysonstream", "producingdays", "hourson", "onstream", "onstreamhrs"],
+    "x": ["x", "easting"],
+    "y": ["y", "northing"],
+    "latitude": ["latitude", "lat"],
+    "longitude": ["longitude", "lon", "long", "lng"],
+    "injector": ["injector", "source", "from"],
+    "producer": ["producer", "target", "to"],
+    "distance": ["distance"],
+}
+
+
+def usual(table: Table, part: str) -> str | None:
+    """The column that goes by a usual name for `part`, whatever its case, spacing or bracketed unit."""
+    plain = {re.sub(r"[(\[].*|[\W_]", "", name.casefold()): name for name in reversed(table.names)}
+    return next((plain[name] for name in USUAL[part] if name in plain), None)
+
+
+def required(table: Table, part: str, fix: str) -> str:
+    name = usual(table, part)
+    if name is None:
+        raise InputError(f"Found no {part} column among {', '.join(map(repr, table.names))}. {fix}")
+    return name
+
+
+def some(names: list[str], most: int = 5) -> str:
+    """A list for a message, cut short if it is long."""
+    shown = ", ".join(map(repr, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

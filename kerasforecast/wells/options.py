@@ -1,0 +1,37 @@
+"""The wells task's data options."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kerasforecast.io.options import Format, Names, option
+
+
+@dataclass(kw_only=True)
+class WellOptions(Format):
+    wells: Any = option(
+        None,
+        "A table of the wells' coordinates and fixed properties.",
+        metavar="FILE",
+        file=True,
+        at_predict=True,
+    )
+    connections: Any = option(
+        None, "A table of injector-producer pairs.", metavar="FILE", file=True, at_predict=True
+    )
+    wells_sheet: str | None = option(None, "The sheet to read from --wells.", metavar="NAME", at_predict=True)
+    horizon: int = option(1, "How many months ahead to forecast.", kind=int)
+    target: Names = option((), "A volume to forecast. Oil, unless given.", many=True, metavar="COL")
+    known: Names = option((), "A column that a plan will give.", many=True, metavar="COL")
+    well: str | None = option(None, "The column of well names.", metavar="COL")
+    date: Names = option((), "The date column; twice if year and month are apart.", many=True, metavar="COL")
+    oil: str | None = option(None, "The column of oil volumes.", metavar="COL")
+    water: str | None = option(None, "The column of produced water volumes.", metavar="COL")
+    gas: str | None = option(None, "The column of produced gas volumes.", metavar="COL")
+    injection: str | None = option(None, "The column of injected volumes.", metavar="COL")
+    days_on: str | None = option(None, "The column of days, or hours, on stream.", metavar="COL")
+    volume: Names = option((), "A further column to sum, not average, over days.", many=True, metavar="COL")
+    ignore: Names = option((), "A column to leave out.", many=True, metavar="COL")
+    missing: Any = option((), "A number that means 'not reported'.", many=True, metavar="VALUE")
+    totals: bool = option(
+        False, "Add the field's total and cumulative to the forecasts.", kind=bool, at_predict=True
+    )

@@ -1,0 +1,217 @@
+"""Read a field's production table, for training or for a trained model."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kerasforecast.errors import InputError
+from kerasforecast.io.options import listed
+from kerasforecast.io.tables import Table, read_table
+from kerasforecast.limits import check_limit
+from kerasforecast.wells.field import Columns, Field
+from kerasforecast.wells.headers import required, some, usual
+from kerasforecast.wells.layout import Layout, check_located, read_layout
+from kerasforecast.wells.monthly import Monthly, Rows
+from kerasforecast.wells.options import WellOptions
+
+VOLUME_WORDS = re.compile(r"(?<![a-z])(vol|volume|injection|injected|gi)(?![a-z])", re.IGNORECASE)
+LEVEL_WORDS = re.compile("pressure|rate|temp|ratio", re.IGNORECASE)
+
+
+def read_field(source: Any, options: WellOptions) -> Field:
+    if options.horizon < 1:
+        raise InputError(f"--horizon must be at least 1 month, not {options.horizon}.")
+    check_limit("horizon steps", options.horizon, "The forecast")
+    table = read_table(source, options)
+    notes: list[str] = []
+    well = table.find(options.well) if options.well else required(table, "well", "Name it with --well.")
+    date = [table.find(name) for name in listed(options.date)] or date_columns(table)
+    rows = Rows(table, well, date, notes)
+    columns = _choose_columns(rows, well, date, options)
+    field = _field(rows, columns, read_layout(options, well, notes), options.horizon, options)
+
+    for target in columns.targets:
+        if not (field.column(target) > 0).any():
+            raise InputError(f"No well has any {target!r}, so there is nothing to forecast. Check --target.")
+    if field.injecting.any() and not field.layout.gives_links:
+        field.notes.append(
+            "Injectors are not linked to producers. To link them, give --connections, or a --wells file "
+            "with x and y or latitude and longitude."
+        )
+    if field.layout.connections is not None:
+        _check_connections(field)
+    return field
+
+
+def reread_field(source: Any, options: WellOptions, columns: Columns, layout: Layout, horizon: int) -> Field:
+    """New data, with the columns that a model was trained on."""
+    rows = open_rows(source, options, columns)
+    return _field(rows, columns, read_layout(options, columns.well, rows.notes, layout), horizon, options)
+
+
+def open_rows(source: Any, options: WellOptions, columns: Columns) -> Rows:
+    if options.day_first is None:
+        options = replace(options, day_first=columns.day_first)
+    table = read_table(source, options)
+    fix = f"Call it {columns.well!r}."
+    well = table.find(columns.well) if table.has(columns.well) else required(table, "well", fix)
+    same_dates = all(table.has(name) for name in columns.date)
+    return Rows(
+        table, well, [table.find(name) for name in columns.date] if same_dates else date_columns(table), []
+    )
+
+
+def date_columns(table: Table) -> list[str]:
+    if found := table.time_columns():
+        return found
+    raise InputError(f"Found no date column among {some(table.names, 20)}. Name it with --date.")
+
+
+def _choose_columns(rows: Rows, well: str, date: list[str], options: WellOptions) -> Columns:
+    table = rows.table
+
+    def find(names: Any) -> list[str]:
+        return list(dict.fromkeys(table.find(name) for name in listed(names)))
+
+    ignored = find([name for name in listed(options.ignore) if table.has(name) or options.wells is None])
+
+    def part(name: str) -> str | None:
+        if given := getattr(options, name):
+            return table.find(given)
+        found = usual(table, name)
+        return found if found and found not in ignored and table.kind(found) == "number" else None
+
+    oil, water, gas, injection, days_on = map(part, ("oil", "water", "gas", "injection", "days_on"))
+    targets = find(options.target) or [
+        oil or required(table, "oil", "Name the volume to forecast with --target.")
+    ]
+    known = find(options.known)
+    volumes = [name for name in (*targets, oil, water, gas, injection, *find(options.volume)) if name]
+    named = list(dict.fromkeys([*volumes, *([days_on] if days_on else []), *known]))
+    for name in named:
+        if name in [well, *date, *ignored]:
+            raise InputError(f"{name!r} cannot be an input: it is the well, the date or ignored.")
+        if table.kind(name) != "number":
+            table.numbers(name, strict=True)
+            raise InputError(f"{name!r} holds no numbers.")
+    for name in targets:
+        if name in [*known, injection, days_on]:
+            raise InputError(f"{name!r} cannot be a target: it is planned, not produced.")
+    for name in {oil, water, gas} & set(known):
+        raise InputError(f"{name!r} is produced, so it cannot be known ahead. Leave it out of --known.")
+
+    further = _further_inputs(
+        rows, [name for name in table.names if name not in [well, *date, *named, *ignored]]
+    )
+    inputs = named + further
+    volumes += [name for name in inputs if VOLUME_WORDS.search(name) and not LEVEL_WORDS.search(name)]
+    try:
+        missing = [float(value) for value in listed(options.missing)]
+    except ValueError as error:
+        raise InputError(
+            f"--missing takes a number ({error}). Words already count as not reported."
+        ) from None
+    return Columns(
+        well=well,
+        date=date,
+        inputs=inputs,
+        targets=targets,
+        known=known,
+        volumes=[name for name in inputs if name in volumes],
+        oil=oil,
+        water=water,
+        gas=gas,
+        injection=injection,
+        days_on=days_on,
+        full_day=_full_day(table.numbers(days_on), rows.daily) if days_on else 1.0,
+        missing=missing,
+        day_first=table.day_first,
+    )
+
+
+def _further_inputs(rows: Rows, names: list[str]) -> list[str]:
+    """The numeric columns that change over a well's life. The others are mostly codes for the well."""
+    numeric = [name for name in names if rows.table.kind(name) == "number"]
+    changing = []
+    for name in numeric:
+        numbers = rows.table.numbers(name)
+        low = np.full(len(rows.wells), np.nan)
+        np.fmin.at(low, rows.well, numbers)
+        if (numbers > low[rows.well]).any():
+            changing.append(name)
+    if words := [name for name in names if name not in numeric]:
+        rows.notes.append(f"Left out, as they hold no numbers: {some(words, 10)}.")
+    if fixed := [name for name in numeric if name not in changing]:
+        rows.notes.append(
+            f"Left out, as they never change within a well: {some(fixed, 10)}. Fixed properties belong in --wells."
+        )
+    return changing
+
+
+def _full_day(on_stream: np.ndarray, daily: bool) -> float:
+    running = on_stream[on_stream > 0]
+    in_hours = len(running) and np.median(running) > (1.5 if daily else 45)
+    return 24.0 if in_hours else 1.0
+
+
+def _field(rows: Rows, columns: Columns, layout: Layout, horizon: int, options: WellOptions) -> Field:
+    rows.check_strays()
+    monthly = rows.by_month(columns.inputs, columns)
+    check_located(layout, monthly.wells, monthly.first_rows, rows.table)
+    totals = np.nansum(monthly.values, axis=(0, 1))
+    stop = _last_whole_month(monthly, columns, rows.notes) + 1
+    values = monthly.values[:, :stop].astype("float32")
+    order = _well_order(values, layout.points(monthly.wells), monthly.wells)
+    return Field(
+        columns=columns,
+        wells=[monthly.wells[index] for index in order],
+        months=monthly.months[:stop],
+        values=values[order],
+        layout=layout,
+        horizon=horizon,
+        stamp_day=monthly.stamp_day,
+        with_totals=options.totals,
+        totals_read={name: round(float(totals[columns.inputs.index(name)]), 3) for name in columns.volumes},
+        notes=list(dict.fromkeys([*rows.table.notes, *rows.notes])),
+    )
+
+
+def _last_whole_month(monthly: Monthly, columns: Columns, notes: list[str]) -> int:
+    last = len(monthly.months) - 1
+    if monthly.unfinished is not None:
+        notes.append(
+            f"Left out {monthly.months[last]}: the daily rows stop on {monthly.unfinished:%Y-%m-%d}."
+        )
+        last -= 1
+    targets = monthly.values[:, : last + 1, : len(columns.targets)]
+    reported = np.flatnonzero(~np.isnan(targets).all(axis=(0, 2)))
+    if not len(reported):
+        raise InputError(f"There is no whole month of {some(columns.targets)} in the table.")
+    if reported[-1] < last:
+        notes.append(
+            f"Left out the months after {monthly.months[reported[-1]]}: no well reports a target there."
+        )
+    if len(reported) > 2 and np.median(np.diff(reported)) > 1:
+        raise InputError("Most months have no rows at all. Give a row a day, or a row a month.")
+    return int(reported[-1])
+
+
+def _well_order(values: np.ndarray, points: np.ndarray, names: list[str]) -> np.ndarray:
+    """By each well's first month, so that neither names, row order nor later data steer training."""
+    start = np.argmax(~np.isnan(values).all(axis=-1), axis=1)
+    first_values = values[np.arange(len(values)), start]
+    return np.lexsort((np.array(names), *points.T, *first_values.T, start))
+
+
+def _check_connections(field: Field) -> None:
+    pairs = [pair[:2] for pair in field.layout.connections or []]
+    if strangers := sorted({well for pair in pairs for well in pair} - set(field.wells)):
+        field.notes.append(f"The connections name wells that have no production rows: {some(strangers)}.")
+    injectors = {well for well, ever in zip(field.wells, field.injecting.any(axis=1), strict=True) if ever}
+    if injectors and not any(source in injectors for source, _ in pairs):
+        raise InputError(
+            "No connection starts at a well that injects. Check the well names, and that the injector "
+            "and producer columns are not swapped."
+        )

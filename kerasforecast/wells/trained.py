@@ -1,0 +1,100 @@
+"""A trained well model: new data in, tables out."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import pandas as pd
+
+from kerasforecast.errors import InputError
+from kerasforecast.training.inference import Runner, joined
+from kerasforecast.training.protocol import Arrays, Evaluation, Port
+from kerasforecast.wells.assembly import describe
+from kerasforecast.wells.evaluation import evaluate
+from kerasforecast.wells.field import Columns, Field
+from kerasforecast.wells.headers import some
+from kerasforecast.wells.layout import Layout
+from kerasforecast.wells.options import WellOptions
+from kerasforecast.wells.plans import point_out_extremes, read_plan, warn
+from kerasforecast.wells.reading import reread_field
+from kerasforecast.wells.requests import Requests, last_time
+from kerasforecast.wells.sensitivity import sensitivities
+from kerasforecast.wells.tables import forecast_table
+from kerasforecast.wells.window import CARRY
+
+
+class TrainedWells:
+    def __init__(self, keras_model: keras.Model, state: dict[str, Any]) -> None:
+        self.keras_model, self.state = keras_model, state
+        self.columns, self.layout = Columns(**state["columns"]), Layout(**state["layout"])
+        self._run = Runner(keras_model)
+
+    def read(self, source: Any, options: WellOptions) -> Field:
+        return reread_field(source, options, self.columns, self.layout, self.state["horizon"])
+
+    def predict(self, data: Field, future: Any = None) -> pd.DataFrame:
+        requests = self._planned(data, future)
+        origins = np.array([len(data.months) - 1])
+        return forecast_table(requests.field, origins, self.reply(requests.at(origins)))
+
+    def request(self, data: Field, future: Any = None) -> Arrays:
+        return self._planned(data, future).at([len(data.months) - 1])
+
+    def reply(self, request: Arrays) -> Arrays:
+        reply = self._run(request)
+        if not all(np.isfinite(values).all() for values in reply.values()):
+            raise InputError("The forecast is not finite. Look for absurd values in the data with `inspect`.")
+        return reply
+
+    def roll(self, field: Field, origins: np.ndarray) -> Arrays:
+        """The replies from past origins, with what then happened as the plan."""
+        return joined([self.reply(request) for request in Requests(field, self.state).in_parts(origins)])
+
+    def backtest(self, data: Field) -> Evaluation:
+        """Scores the months after training if the data has enough of them, and otherwise all of it."""
+        stop = len(data.months) - data.horizon
+        if stop < 1:
+            raise InputError(
+                f"A backtest needs {data.horizon + 1} months, but the data has {len(data.months)}."
+            )
+        first = int(data.months.searchsorted(pd.Period(self.state["trained_until"], "M")))
+        if first >= stop:
+            warn(
+                f"The model was trained on months up to {self.state['trained_until']}. Scores on them flatter it."
+            )
+            first = 0
+        return evaluate(self, data, np.arange(first, stop), {})
+
+    def sensitivities(self, data: Field) -> pd.DataFrame:
+        return sensitivities(self, data)
+
+    def ports(self) -> dict[str, Port]:
+        return describe(self.keras_model, self.columns, self.layout.static_names)
+
+    def _planned(self, field: Field, future: Any) -> Requests:
+        self._point_out_gaps(field)
+        field, plan = read_plan(future, field)
+        requests = Requests(field, self.state, plan)
+        if plan is not None:
+            point_out_extremes(field, plan, self.state["injection_ranges"])
+        if future is not None and self.columns.injection in self.columns.known and not self.state["links"]:
+            warn(f"This {self.state['model']} model has no links, so planned injection reaches no producer.")
+        return requests
+
+    def _point_out_gaps(self, field: Field) -> None:
+        lookback, last = self.state["lookback"], len(field.months) - 1
+        if len(field.months) < lookback:
+            warn(f"The model reads {lookback} months, and the data has {len(field.months)}.")
+        reported = ~np.isnan(field.values[..., 0]) | field.injecting
+        if self.columns.days_on:
+            reported |= field.column(self.columns.days_on) == 0
+        latest = last_time(reported)[:, -1]
+        running = field.producing[np.arange(len(latest)), latest] & (latest >= 0)
+        for gap, outcome in (
+            ((1, CARRY), "are forecast from their last report"),
+            ((CARRY + 1, lookback), f"are taken as closed, after more than {CARRY} months without one"),
+        ):
+            silent = np.flatnonzero(running & (last - latest >= gap[0]) & (last - latest <= gap[1]))
+            if len(silent):
+                names = some([field.wells[well] for well in silent])
+                warn(f"Wells with no report for {field.months[-1]} {outcome}: {names}.")

@@ -1,0 +1,147 @@
+"""The saved model's last layer: from the network's output to volumes and their percentiles."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from kerasforecast.training.quantiles import LEVELS, band_factors
+
+KINDS = ("forecast", *LEVELS)
+TOTALS = ("field", "cumulative")
+ENOUGH = 30  # validation cases that make a step's calibration
+
+
+def field_totals(actual: np.ndarray) -> np.ndarray:
+    """The sum over the wells' axis, or NaN if no well reported."""
+    return np.where(np.isnan(actual).all(axis=1), np.nan, np.nansum(actual, axis=1))
+
+
+def water_cut(oil: np.ndarray, water: np.ndarray) -> np.ndarray:
+    return water / np.where(oil + water > 0, oil + water, np.nan)
+
+
+def split_output(output: Any, targets: int) -> list[Any]:
+    """The mean, the median and the band's two half-widths, or the mean alone: each [..., targets]."""
+    parts = tf.split(output, output.shape[-1] // targets, -1)
+    return parts[:2] + [0.2 * tf.nn.softplus(3 * part) + 1e-3 for part in parts[2:]]
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class WellVolumes(keras.layers.Layer):
+    """Takes the network's `output` and the `unit`, `anchor` and perhaps `size` of `WellFeatures`.
+
+    A well's band is the network's, stretched until it held on validation months. Percentiles do not
+    add, so the field's come from how far the summed forecast was off, in units of the summed bands.
+    `cut` gives the places of oil and water among the targets.
+    """
+
+    def __init__(self, cut: list[int] | None = None, **kwargs: Any) -> None:
+        super().__init__(trainable=kwargs.pop("trainable", False), **kwargs)
+        self.cut = cut
+
+    def build(self, input_shape: Any) -> None:
+        steps, targets = input_shape["unit"][2:]
+        self.stretch = self.add_weight(name="stretch", shape=(2, steps, targets), initializer="ones")
+        self.offsets = self.add_weight(name="offsets", shape=(2, 3, steps, targets), initializer="zeros")
+        self.cut_stretch = self.add_weight(name="cut_stretch", shape=(2, steps), initializer="ones")
+
+    def call(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        mean, median, below, above = self.parts(inputs)
+        low, high = tf.nn.relu(median - self.stretch[0] * below), median + self.stretch[1] * above
+        outputs = dict(zip(KINDS, (mean, low, median, high), strict=True))
+        for index, (centre, width) in enumerate(self._totals(mean, below + above)):
+            band = [tf.nn.relu(centre + self.offsets[index, level] * width) for level in range(3)]
+            outputs |= {
+                f"{TOTALS[index]}_{kind}": value for kind, value in zip(KINDS, [centre, *band], strict=True)
+            }
+        if self.cut:
+            mean, median, below, above = self._water_cut(mean, low, median, high)
+            band = [mean, median - self.cut_stretch[0] * below, median, median + self.cut_stretch[1] * above]
+            outputs |= {
+                f"water_cut_{kind}": tf.clip_by_value(cut, 0, 1)
+                for kind, cut in zip(KINDS, band, strict=True)
+            }
+        return outputs
+
+    def parts(self, inputs: dict[str, Any]) -> list[Any]:
+        """The mean, the median and the unstretched half-widths, as volumes."""
+        unit = inputs["unit"]
+        parts = split_output(inputs["output"], unit.shape[-1])
+        if len(parts) == 1:
+            parts = [parts[0], parts[0], *[inputs.get("size", 1.0)] * 2]
+        return [unit * tf.nn.relu(inputs["anchor"] + part) for part in parts[:2]] + [
+            unit * part for part in parts[2:]
+        ]
+
+    def calibrate(
+        self, inputs: dict[str, Any], actual: np.ndarray, validating: np.ndarray, running: np.ndarray
+    ) -> None:
+        """Fit the bands to `actual`, [origins, wells, steps, targets].
+
+        Wells count where they were `running` [origins, wells] at an origin that is `validating`.
+        Totals have one case an origin, so they use every origin given, as does a step with few cases.
+        """
+        mean, median, below, above = (part.numpy() for part in self.parts(inputs))
+        scored = np.where(running[..., None, None], actual, np.nan)
+
+        def stretches(actual: np.ndarray, median: np.ndarray, below: np.ndarray, above: np.ndarray) -> Any:
+            enough = np.sum(~np.isnan(actual[validating])) >= ENOUGH
+            cases = validating if enough else slice(None)
+            return band_factors(
+                actual[cases], (median - below)[cases], median[cases], (median + above)[cases]
+            )
+
+        stretch, offsets = np.ones(self.stretch.shape), np.zeros(self.offsets.shape)
+        for step, target in np.ndindex(*actual.shape[2:]):
+            stretch[:, step, target] = stretches(
+                *(part[..., step, target] for part in (scored, median, below, above))
+            )
+        seen = ~np.isnan(actual)
+        total = field_totals(actual)
+        summed = self._totals(mean * seen, (below + above) * seen)
+        for index, (truth, (centre, width)) in enumerate(
+            zip((total, total.cumsum(axis=1)), summed, strict=True)
+        ):
+            errors = (truth - centre.numpy()) / np.where(width > 0, width, np.nan)
+            for step, target in np.ndindex(*actual.shape[2:]):
+                offsets[index, :, step, target] = _percentiles(errors[:, step, target])
+        self.stretch.assign(stretch)
+        self.offsets.assign(offsets)
+        if self.cut:
+            oil, water = (scored[..., place] for place in self.cut)
+            low, high = np.maximum(median - stretch[0] * below, 0), median + stretch[1] * above
+            _, *band = self._water_cut(*(part.astype("float32") for part in (mean, low, median, high)))
+            cuts = [water_cut(oil, water), *(part.numpy() for part in band)]
+            by_step = [stretches(*(part[..., step] for part in cuts)) for step in range(actual.shape[2])]
+            self.cut_stretch.assign(np.transpose(by_step))
+
+    def _totals(self, mean: Any, width: Any) -> list[tuple[Any, Any]]:
+        mean, width = tf.reduce_sum(mean, 1), tf.reduce_sum(width, 1)
+        return [(mean, width), (tf.cumsum(mean, 1), tf.cumsum(width, 1))]
+
+    def _water_cut(self, mean: Any, low: Any, median: Any, high: Any) -> list[Any]:
+        assert self.cut
+        oil, water = self.cut
+
+        def cut(oils: Any, waters: Any) -> Any:
+            return tf.math.divide_no_nan(waters[..., water], oils[..., oil] + waters[..., water])
+
+        middle = tf.where(median[..., oil] + median[..., water] > 0, cut(median, median), cut(mean, mean))
+        return [
+            cut(mean, mean),
+            middle,
+            tf.nn.relu(middle - cut(high, low)),
+            tf.nn.relu(cut(low, high) - middle),
+        ]
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "cut": self.cut}
+
+
+def _percentiles(errors: np.ndarray) -> np.ndarray:
+    errors = errors[~np.isnan(errors)]
+    if len(errors) < 5:
+        return np.array([-0.5, 0.0, 0.5])  # as if all wells erred together
+    return np.quantile(errors, list(LEVELS.values()), method="weibull")
