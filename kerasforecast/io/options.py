@@ -42,4 +42,6 @@ class Format:
     separator: str | None = option(None, "The character between cells.", metavar="CHAR", at_predict=True)
     decimal: str | None = option(None, "The decimal mark: . or ,", metavar="CHAR", at_predict=True)
     encoding: str | None = option(None, "The text encoding, such as cp1251.", metavar="NAME", at_predict=True)
+    header_row: int | None = option(None, "The row that names the columns.", kind=int, at_predict=True)
+    timezone: str | None = option(None, "The zone, such as Europe/Oslo.", metavar="ZONE", at_predict=True)
     day_first: bool | None = option(None, "Whether 01/02 is 1 February.", kind=bool, at_predict=True)

@@ -1,0 +1,130 @@
+"""Where a table starts: title rows above the header, unit rows under it, and totals at the foot."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from kerasforecast.io.numbers import NO_VALUE, STATUS
+from kerasforecast.io.times import LOOKS_LIKE_DATE
+from kerasforecast.io.wording import key
+
+HEAD_ROWS = 200  # the layout is worked out from this many rows
+
+_NUMBER = re.compile(r"[-+−($€£]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%€)]?")
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|[-%]|[°º].?|deg ?[cf]?|.{1,5}/.{1,4}|[kmg]?(w|wh|v|a|pa|g|m|s|l|hz)|s?m[23²³]|[cfkht]"
+    r"|m?bar[ag]?|psi[ag]?|ppm|rpm|hrs?|min|days?|bbl|stb|m*[s]?cf|units?|utc|[ymdhs:/. -]{6,}"
+)
+_HEADER_WORDS = re.compile(
+    r"(source|target|from|to|src|dst|dest|destination|origin|node|vertex|id|name|weight|label|value|sender"
+    r"|receiver|recipient|follower|followee|parent|child|well|injector|producer)(node|id|name)*[12ab]?"
+)
+_FOOTER = re.compile(
+    r"(?i)((grand )?totals?|sum|summe|gesamt|average|avg|mean|min(imum)?|max(imum)?|count|итого|合计|总计)\s*:?"
+)
+
+
+@dataclass
+class Layout:
+    header: int | None  # indices into the rows that were looked at
+    start: int
+    units: list[int] = field(default_factory=list)
+
+
+def cell_kind(cell: str) -> str:
+    if re.match(NO_VALUE, cell):
+        return ""
+    if re.match(LOOKS_LIKE_DATE, cell):
+        return "time"
+    return "number" if _NUMBER.fullmatch(cell) else "" if re.match(STATUS, cell) else "text"
+
+
+def is_comment(row: list[str]) -> bool:
+    return bool(row) and row[0].startswith(("#", "%")) and row[0].upper() != "#N/A"
+
+
+def is_footer(row: list[str], width: int) -> bool:
+    """A line of totals, or a remark on its own under a table of several columns."""
+    filled = [cell for cell in row if cell]
+    if not filled or _FOOTER.fullmatch(filled[0]):
+        return bool(filled) and all(cell_kind(cell) != "time" for cell in filled)
+    return width > 1 and len(filled) == 1 and cell_kind(filled[0]) == "text" and " " in filled[0]
+
+
+def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
+    """`header` is True if one is expected, None if there may be one, and False if there is none."""
+    filled = [i for i, row in enumerate(rows) if any(row)]
+    plain = [i for i in filled if not is_comment(rows[i])] or filled
+    if not plain:
+        return Layout(None, len(rows))
+    if header is False:
+        return Layout(None, plain[0])
+    body = [rows[i] for i in plain[len(plain) // 2 :][-30:]]
+    kinds = _column_kinds(body)
+    width = max(Counter(_count(row) for row in body).most_common(1)[0][0], 1)
+    is_data = [_is_data(rows[i], kinds) for i in plain] + [True]
+    starts = (i for n, i in enumerate(plain) if is_data[n] and (is_data[n + 1] or _count(rows[i]) >= width))
+    start = next(starts, None)
+    if start is None:  # nothing but words, so only the words themselves can tell
+        top = next(i for i in plain if _count(rows[i]) >= width)
+        named = header or any(_HEADER_WORDS.fullmatch(key(cell)) for cell in rows[top])
+        return Layout(top, top + 1) if named else Layout(None, top)
+
+    above = [i for i in (filled if header else plain) if i < start and 2 * _count(rows[i]) > width]
+    above = [i for i in above if i in plain] or [i for i in above[-1:] if len(rows[i]) == len(rows[start])]
+    if not above:
+        numbered = rows[start] in ([str(n + base) for n in range(len(rows[start]))] for base in (0, 1))
+        return Layout(start, start + 1) if header and numbered else Layout(None, start)
+    top = _best_header(rows, above)
+    if header is None and any(set(rows[top]) & set(rows[i]) - {""} for i in plain if i >= start):
+        return Layout(None, top)  # its cells come up again below, so they are ids
+    units = [i for i in range(top + 1, start) if _describes(rows[i], kinds)]
+    return Layout(top, top + 1, units if header else [])
+
+
+def _count(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _column_kinds(body: list[list[str]]) -> dict[int, str]:
+    """The columns that hold numbers or times. If any holds times, those alone tell data from headings."""
+    kinds = {}
+    for column in range(max(map(len, body))):
+        seen = Counter(cell_kind(row[column]) for row in body if column < len(row))
+        for kind in ("number", "time"):
+            if seen[kind] > seen["text"] + seen["number" if kind == "time" else "time"]:
+                kinds[column] = kind
+    return kinds
+
+
+def _is_data(row: list[str], kinds: dict[int, str]) -> bool:
+    seen = [(cell_kind(row[column]), kind) for column, kind in kinds.items() if column < len(row)]
+    times = [found == "time" for found, kind in seen if found and kind == "time"]
+    if times and any(times):
+        return True
+    agree = [found == kind for found, kind in seen if found]
+    return not times and 2 * sum(agree) > len(agree)
+
+
+def _describes(row: list[str], kinds: dict[int, str]) -> bool:
+    """Whether a row under the header holds units or descriptions, and is not just data with gaps."""
+    seen = [cell_kind(row[column]) for column in kinds if column < len(row)]
+    return seen.count("text") > seen.count("number") + seen.count("time")
+
+
+def _best_header(rows: list[list[str]], candidates: list[int]) -> int:
+    def names(i: int) -> int:
+        return len({cell for cell in rows[i] if cell})
+
+    def is_units(i: int) -> bool:
+        return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in rows[i] if cell) >= _count(rows[i])
+
+    best = candidates[0]
+    for i in candidates[1:]:
+        apart = not any(rows[i - 1])
+        if is_units(i) and not apart and _count(rows[i]) <= _count(rows[best]) + 1:
+            continue
+        # A "Site, North" line above a table of two columns is as wide as the header.
+        if names(i) > names(best) or (names(i) == names(best) and (apart or names(i) <= 2)):
+            best = i
+    return best

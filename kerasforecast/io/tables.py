@@ -1,0 +1,277 @@
+"""A table from any source, whose columns are read as numbers, text or times when they are asked for."""
+
+import difflib
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kerasforecast.errors import InputError
+from kerasforecast.io import time_columns
+from kerasforecast.io.numbers import NO_VALUE, Numbers, decimal_mark, matches, parse_numbers
+from kerasforecast.io.options import Format, listed
+from kerasforecast.io.sheet import Cells, Sheet, as_text, check_size, is_blank
+from kerasforecast.io.sources import read_sheet
+from kerasforecast.io.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE, DayOrder
+from kerasforecast.io.wording import counted, key, quoted, some
+from kerasforecast.io.zones import check_zone, in_zone
+
+
+def read_table(source: Any, format: Format | None = None, *, header: bool | None = True) -> "Table":
+    """Read a path, a DataFrame, or a list of them end to end.
+
+    With `header=False` the columns are named "1", "2" and so on. With None there is a header only if
+    the first row looks like one.
+    """
+    format = format or Format()
+    if format.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal must be . or , not {format.decimal!r}.")
+    if format.timezone:
+        check_zone(format.timezone)
+    sheets: list[Sheet] = []
+    for one in source if isinstance(source, list | tuple) else [source]:
+        sheets.append(read_sheet(one, format, header))
+        check_size(sum(len(sheet.records) for sheet in sheets), len(sheets[-1].columns), "The input")
+    if not sheets:
+        raise InputError("No file was given.")
+    table = Table(sheets, format)
+    if header and not table.has_header:
+        table.notes.append(f"Found no header in {table.name}, so its columns are called 1, 2 and so on.")
+    return table
+
+
+class Table:
+    def __init__(self, sheets: list[Sheet], format: Format) -> None:
+        self.format = format
+        self.name = some([sheet.name for sheet in sheets], 3)
+        self.has_header = sheets[0].headings is not None
+        self.preamble = [line for sheet in sheets for line in sheet.preamble]
+        self.notes = [note for sheet in sheets for note in sheet.notes]
+        self.day_first: bool | None = None
+        # Columns that follow an empty one or repeat a heading, as where tables stand side by side.
+        self.block_starts: set[str] = set()
+        # For each row, its number if rows with nothing but separators are counted too.
+        self.row_numbers = _drop_empty_rows(sheets)
+        self._sheets = sheets
+        self._ends = np.cumsum([len(sheet.records) for sheet in sheets])
+        if not len(self):
+            raise InputError(f"There are no rows of data in {self.name}.")
+        self._columns = self._join([self._named(sheet) for sheet in sheets])
+        self.names = list(self._columns)
+        self._parsed: dict[str, Numbers] = {}
+
+    def __len__(self) -> int:
+        return int(self._ends[-1])
+
+    def has(self, name: str) -> bool:
+        return len(self._matching(name)) > 0
+
+    def find(self, name: str) -> str:
+        """The file's own spelling of a column's name."""
+        found = self._matching(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"{name!r} could be {quoted(found)} in {self.name}. Spell it as the file does.")
+        by_key = {key(column): column for column in self.names}
+        near = difflib.get_close_matches(key(str(name)), by_key, 3)
+        near = near or [other for other in by_key if key(str(name)) in other][:3]
+        hint = f" Did you mean {' or '.join(repr(by_key[other]) for other in near)}?" if near else ""
+        raise InputError(
+            f"There is no column {name!r} in {self.name}.{hint} Its columns are {quoted(self.names, 20)}."
+        )
+
+    def cells(self, name: str) -> Cells:
+        return self._columns[self.find(name)]
+
+    def kind(self, name: str) -> str:
+        """One of "number", "time" (dates or times of day), "text" and "empty"."""
+        cells = self.cells(name)
+        if not isinstance(cells, pa.Array):
+            return "empty" if is_blank(cells).all() else "number" if isinstance(cells, np.ndarray) else "time"
+        if self.looks_like_time(name):
+            return "time"
+        numbers = self._numbers(self.find(name))
+        return "text" if numbers.mostly_words else "empty" if np.isnan(numbers.values).all() else "number"
+
+    def looks_like_time(self, name: str) -> bool:
+        sample = self.sample(name)
+        return (matches(sample, LOOKS_LIKE_DATE) | matches(sample, LOOKS_LIKE_CLOCK)).sum() > 0.7 * len(
+            sample
+        )
+
+    def sample(self, name: str) -> pa.Array:
+        """Up to a few hundred filled cells from all over a column, as text."""
+        cells = self.cells(name)
+        filled = np.flatnonzero(~is_blank(cells))
+        sample = as_text(cells.take(filled[:: len(filled) // 200 + 1]))
+        said = sample.filter(~matches(sample, NO_VALUE))
+        if len(said) or len(sample) == len(filled):
+            return said
+        every = as_text(cells).unique()
+        return every.filter(~matches(every, NO_VALUE))[:200]
+
+    def numbers(self, name: str, strict: bool = False) -> np.ndarray:
+        """NaN stands for blanks, infinities and words. If `strict`, only blanks are let through."""
+        name = self.find(name)
+        numbers = self._numbers(name)
+        values = numbers.values
+        if len(numbers.doubtful):
+            self._settle_doubt(name, numbers.doubtful)
+        if numbers.is_word is not None and numbers.is_word.any():
+            self._report_words(name, numbers.is_word, strict)
+        if numbers.unit:
+            self.note(f"{name!r}: read the numbers without their {numbers.unit!r}.")
+        infinite = np.isinf(values)
+        if infinite.any():
+            if strict:
+                raise InputError(f"{self.describe(name, int(infinite.argmax()))} is not a finite number.")
+            self.note(f"{name!r}: took {counted(infinite.sum(), 'infinite value')} as missing.")
+        return np.where(infinite, np.nan, values)
+
+    def text(self, name: str) -> np.ndarray:
+        """Cells as they were typed, with "" for a blank."""
+        encoded = as_text(self.cells(name)).dictionary_encode()
+        return encoded.dictionary.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
+
+    def times(
+        self, names: list[str], *, usual_day_first: bool | None = None, series: np.ndarray | None = None
+    ) -> pd.DatetimeIndex:
+        """From one column, a date and a time, or year, month and so on. Blanks become NaT.
+
+        `usual_day_first` counts only if the dates could be either. `series` tells rows that share a
+        stamp because they are of different series from those of an hour that clocks repeat.
+        """
+        order = DayOrder(self.format.day_first, usual_day_first)
+        times = time_columns.read(self, [self.find(name) for name in listed(names)], order)
+        if order.settled is not None:
+            self.day_first = order.settled
+        if order.reason:
+            self.note(f"Read the dates {order.reason}.")
+        return in_zone(times, self.format.timezone, series) if self.format.timezone else times
+
+    def time_columns(self) -> list[str]:
+        """The column or columns that plainly hold the time; none if nothing does."""
+        return time_columns.find(self)
+
+    def place(self, row: int) -> str:
+        which = int(np.searchsorted(self._ends, row, side="right"))
+        sheet = self._sheets[which]
+        return f"{sheet.locate(int(sheet.records[row - self._ends[which]]))} of {sheet.name}"
+
+    def describe(self, name: str, row: int) -> str:
+        """A cell's value and place, to open a message with."""
+        value = as_text(self.cells(name)[row : row + 1])[0].as_py()
+        return f"{quoted([value])} in column {name!r} on {self.place(row)}"
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def _matching(self, name: str) -> list[str]:
+        if name in self._columns:
+            return [name]
+        return [column for column in self.names if key(column) == key(str(name))]
+
+    def _named(self, sheet: Sheet) -> dict[str, Cells]:
+        """A blank heading becomes the column's number, and a second 'Date' becomes 'Date.1'."""
+        named: dict[str, Cells] = {}
+        headings = sheet.headings or [""] * len(sheet.columns)
+        if sheet.headings is None and self.has_header:
+            raise InputError(f"{sheet.name} has no header, though {self._sheets[0].name} has. Add it.")
+        after_gap = False
+        for number, (heading, cells) in enumerate(zip(headings, sheet.columns, strict=True), 1):
+            heading = " ".join(heading.split())
+            if (not heading or heading.startswith("Unnamed: ")) and is_blank(cells).all():
+                after_gap = True
+                continue
+            name = base = heading or (f"column {number}" if sheet.headings else str(number))
+            copies = 0
+            while name in named or (name != heading and name in headings):
+                copies += 1
+                name = f"{base}.{copies}"
+            if after_gap or copies:
+                self.block_starts.add(name)
+            named[name], after_gap = cells, False
+        sheet.columns = []
+        return named
+
+    def _join(self, parts: list[dict[str, Cells]]) -> dict[str, Cells]:
+        if len(parts) == 1:
+            return parts[0]
+        spelling = {key(name): name for part in reversed(parts) for name in part}
+        parts = [{n if n in parts[0] else spelling[key(n)]: c for n, c in part.items()} for part in parts]
+        names = list(dict.fromkeys(name for part in parts for name in part))
+        check_size(len(self), len(names), "The input")
+        for sheet, part in zip(self._sheets, parts, strict=True):
+            if not part.keys() & parts[0].keys():
+                raise InputError(f"{sheet.name} has no column in common with {self._sheets[0].name}.")
+            if lacking := [name for name in names if name not in part]:
+                self.notes.append(f"{sheet.name} has no {quoted(lacking)}, so its rows are blank there.")
+                part.update(dict.fromkeys(lacking, np.full(len(sheet.records), np.nan)))
+        return {name: _end_to_end([part.pop(name) for part in parts]) for name in names}
+
+    @cached_property
+    def _usual_mark(self) -> str | None:
+        if all(sheet.separator is None for sheet in self._sheets):
+            return "."
+        text = [cells for cells in self._columns.values() if isinstance(cells, pa.Array)]
+        rows = np.arange(0, len(self), len(self) // 500 + 1)
+        return decimal_mark(pa.concat_arrays([cells.take(rows) for cells in text])) if text else None
+
+    def _numbers(self, name: str) -> Numbers:
+        cells = self._columns[name]
+        if isinstance(cells, np.ndarray):
+            return Numbers(cells.astype(np.float64, copy=False))
+        if name not in self._parsed:
+            # Only the latest is kept: a column's kind and then its numbers are asked for.
+            self._parsed = {name: parse_numbers(as_text(cells), self.format.decimal, self._usual_mark)}
+        return self._parsed[name]
+
+    def _settle_doubt(self, name: str, rows: np.ndarray) -> None:
+        """Where no cell tells, a point is a decimal point unless semicolons hint at a decimal comma."""
+        separators = {sheet.separator for sheet in self._sheets}
+        has_comma = matches(as_text(self._columns[name]).take(rows), ",")
+        if ";" in separators or has_comma.any():
+            raise InputError(
+                f"{self.describe(name, int(rows[has_comma.argmax()]))} could have a decimal mark or a "
+                "thousands separator, and no other number settles it. Give --decimal . or --decimal ,"
+            )
+
+    def _report_words(self, name: str, is_word: np.ndarray, strict: bool) -> None:
+        words = as_text(self._columns[name]).filter(is_word)
+        rows = np.flatnonzero(is_word)
+        if strict:
+            raise InputError(f"{self.describe(name, int(rows[0]))} is not a number. Correct or clear it.")
+        if self.format.decimal and decimal_mark(words):
+            row = int(rows[matches(words, r"^[-+\d.,]+$").argmax()])
+            raise InputError(f"{self.describe(name, row)} does not fit --decimal {self.format.decimal}")
+        common = [word for word, _ in Counter(words.to_pylist()).most_common()]
+        self.note(f"{name!r}: took {counted(len(rows), 'cell')} with {quoted(common, 3)} as missing.")
+
+
+def _drop_empty_rows(sheets: list[Sheet]) -> np.ndarray:
+    numbers, start = [], 0
+    for sheet in sheets:
+        empty = np.ones(len(sheet.records), bool)
+        for cells in sheet.columns:
+            empty &= is_blank(cells)
+            if not empty.any():
+                break
+        kept = np.flatnonzero(~empty)
+        if len(kept):
+            numbers.append(start + kept - kept[0] * (sheet.name != "the table"))
+            start = numbers[-1][-1] + 1
+        sheet.keep(~empty)
+    return np.concatenate(numbers) if numbers else np.empty(0, int)
+
+
+def _end_to_end(pieces: list[Cells]) -> Cells:
+    if all(isinstance(piece, np.ndarray) for piece in pieces):
+        return np.concatenate(pieces)
+    if all(isinstance(piece, pd.DatetimeIndex) and piece.dtype == pieces[0].dtype for piece in pieces):
+        return pd.DatetimeIndex(pieces[0]).append(pieces[1:])
+    return pa.concat_arrays([as_text(piece) for piece in pieces])

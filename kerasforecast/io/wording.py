@@ -1,0 +1,28 @@
+"""Small helpers for the notes and messages that readers write."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+
+@lru_cache(maxsize=8192)
+def key(name: str) -> str:
+    """A name without its case and spacing, so that 'Oil rate' and 'OIL_RATE' are the same column."""
+    return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(items: Sequence[object], most: int = 5) -> str:
+    """'a, b and c', or the first few and how many more."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(names: Sequence[object], most: int = 5) -> str:
+    return some([repr(str(name)[:80]) for name in names], most)

@@ -1,0 +1,56 @@
+"""Time zones: stamps that carry UTC offsets, and local stamps that pass through a clock change."""
+
+from datetime import timedelta, timezone
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.errors import InputError
+from kerasforecast.io.clock import from_ticks, ticks, wall_ticks
+
+# One zone for each widespread set of clock-change rules.
+_ZONES = (
+    "Europe/London Europe/Berlin Europe/Helsinki America/New_York America/Chicago America/Denver "
+    "America/Los_Angeles America/Anchorage America/Halifax America/St_Johns America/Mexico_City "
+    "America/Santiago America/Sao_Paulo Australia/Sydney Australia/Adelaide Pacific/Auckland "
+    "Europe/Moscow Asia/Jerusalem Asia/Tehran Africa/Cairo Atlantic/Azores"
+)
+
+
+def check_zone(zone: str) -> None:
+    try:
+        pd.Timestamp(0, tz=zone)
+    except (KeyError, ValueError, TypeError, OSError):
+        raise InputError(f"{zone!r} is not a time zone. Give a name such as Europe/Oslo or UTC.") from None
+
+
+def with_offsets(local: np.ndarray, offsets: np.ndarray, zone: str | None) -> pd.DatetimeIndex:
+    """Stamps in `zone`, or else in a zone whose clocks showed just these times, or else in UTC."""
+    instants = from_ticks(local - offsets, "UTC")
+    filled = ~instants.isna()
+    if zone:
+        return instants.tz_convert(zone)
+    if np.ptp(offsets[filled]) == 0 and abs(offsets[filled][0]) < 86_400e6:
+        return instants.tz_convert(timezone(timedelta(microseconds=int(offsets[filled][0]))))
+    for candidate in _ZONES.split():
+        if np.array_equal(wall_ticks(instants.tz_convert(candidate)), local):
+            return instants.tz_convert(candidate)
+    return instants
+
+
+def in_zone(times: pd.DatetimeIndex, zone: object, series: np.ndarray | None = None) -> pd.DatetimeIndex:
+    """Convert or localise. Of an hour that occurs twice, the stamps seen first are the earlier ones."""
+    if times.tz is not None:
+        return times.tz_convert(zone)
+    values = ticks(times)
+    newest_first = (np.diff(values) < 0).sum() > (np.diff(values) > 0).sum()
+    pairs = pd.DataFrame({"time": values, "series": 0 if series is None else series})
+    earlier = ~pairs.duplicated(keep="last" if newest_first else "first").to_numpy()
+    local = times.tz_localize(zone, ambiguous=earlier, nonexistent="NaT")
+    skipped = local.isna() & ~times.isna()
+    if skipped.any():
+        raise InputError(
+            f"Clocks in {zone} never showed {times[skipped][0]}: they went forward then. If the logger keeps "
+            "standard time all year, give its offset, such as --timezone UTC+01:00."
+        )
+    return local
