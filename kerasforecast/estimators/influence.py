@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+
+from kerasforecast.estimators.base import Estimator
+from kerasforecast.influence.options import InfluenceOptions
+from kerasforecast.influence.task import TASK
+
+
+@dataclass(kw_only=True, eq=False)
+class InfluenceRanker(Estimator, InfluenceOptions):
+    """Ranks the nodes of a directed network.
+
+        model = InfluenceRanker(labels="sir").fit(edges)
+        model.predict(other_edges)
+
+    A graph is a path, a DataFrame of edges, a networkx or igraph graph or a sparse matrix, and a
+    list holds several. The parameters are those of `Estimator` and of `InfluenceOptions`.
+    """
+
+    task = TASK

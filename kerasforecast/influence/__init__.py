@@ -1,0 +1,1 @@
+"""Rank the nodes of a directed network by their influence."""

@@ -1,0 +1,57 @@
+"""The saved model: a padded batch of graphs in, each node's influence out, in the labels' units."""
+
+import keras
+import numpy as np
+from keras import layers
+
+from kerasforecast.influence.request import OPERATORS
+from kerasforecast.influence.scaling import Scaling
+from kerasforecast.io.graph import Graph
+from kerasforecast.layers.join_graphs import CheckGraphs, JoinEdges, JoinNodes, SplitNodes, edge_checksum
+
+
+def assemble(
+    core: keras.Model, scaling: Scaling, linear: bool, gain: float, only: Graph | None, capped: bool
+) -> keras.Model:
+    """Wrap `core`, whose output counts `gain` times, beside the linear path if there is one.
+
+    The model refuses any graph but `only`, if that is given. If `capped`, no value exceeds its graph's size.
+    """
+    inputs: dict[str, keras.KerasTensor] = {}
+
+    def port(name: str, shape: tuple[int | None, ...], dtype: str = "int32") -> keras.KerasTensor:
+        inputs[name] = keras.Input(shape, dtype=dtype, name=name)
+        return inputs[name]
+
+    width = core.input["features"].shape[-1]
+    padded = port("features", (None, width), "float32")
+    edges = [port("edges", (None, 2)), port("edge_count", ())]
+    node_count = _check(only)([*edges, port("node_count", ())])
+
+    features, graph = JoinNodes(name="join_nodes")([padded, node_count])
+    joined = {"features": scaling.features(features), "graph": graph}
+    if "edges" in core.input:
+        joined["edges"] = JoinEdges(name="join_edges")([*edges, node_count])
+    for name in OPERATORS:
+        if name in core.input:
+            entries = [port(f"{name}_edges", (None, 2)), port(f"{name}_count", ())]
+            weights = port(f"{name}_weights", (None,), "float32")
+            joined[name] = JoinEdges(name=f"join_{name}")([*entries, node_count, weights])
+
+    blend = layers.Dense(1, name="blend")
+    score = blend(
+        layers.Concatenate()([joined["features"], core({name: joined[name] for name in core.input})])
+    )
+    kernel = np.append(scaling.ridge.coefficients * linear, gain)
+    blend.set_weights([kernel[:, None], np.array([scaling.ridge.intercept * linear])])
+
+    values = scaling.labels([score, features])
+    predicted = SplitNodes(capped, name="split_nodes")([values, padded, node_count])
+    return keras.Model(inputs, {"predicted": predicted, "predicted_count": node_count}, name="influence")
+
+
+def _check(only: Graph | None) -> CheckGraphs:
+    if only is None:
+        return CheckGraphs(name="check_graphs")
+    checksum = int(edge_checksum(np.column_stack(only.adjacency.nonzero())))
+    return CheckGraphs(len(only), checksum, name="check_graphs")

@@ -1,0 +1,32 @@
+"""The linear path: weighted ridge regression, with its penalty chosen by leave-one-out error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_PENALTIES = np.logspace(-2, 5, 22)
+
+
+@dataclass(frozen=True)
+class Ridge:
+    coefficients: np.ndarray
+    intercept: float
+    left_out: np.ndarray  # each row's prediction by a fit to all the other rows
+
+
+def fit_ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Ridge:
+    """Rows of weight zero take no part in the fit. scikit-learn's would divide by their weights."""
+    if np.count_nonzero(weights) < 2:
+        return Ridge(np.zeros(x.shape[1]), 0.0, np.zeros(len(y)))
+    weights = weights / weights[weights > 0].mean()
+    x_mean, y_mean = np.average(x, 0, weights), np.average(y, weights=weights)
+    x, y = x - x_mean, y - y_mean
+    spectrum, axes = np.linalg.eigh(x.T @ (weights[:, None] * x))
+    rotated = x @ axes
+    shrink = 1 / (spectrum[:, None] + _PENALTIES)
+    solutions = shrink * (rotated.T @ (weights * y))[:, None]
+    leverage = weights[:, None] * (rotated**2 @ shrink + 1 / weights.sum())
+    errors = (y[:, None] - rotated @ solutions) / np.maximum(1 - leverage, 1e-9)
+    best = np.argmin(weights @ errors**2)
+    coefficients = axes @ solutions[:, best]
+    return Ridge(coefficients, float(y_mean - x_mean @ coefficients), y_mean + y - errors[:, best])

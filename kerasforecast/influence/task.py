@@ -1,0 +1,39 @@
+"""The influence task's entry points. Each imports what it needs, so that `--help` stays quick."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kerasforecast.influence.options import InfluenceOptions
+from kerasforecast.influence.recipes import RECIPES, SPACES
+from kerasforecast.training.protocol import Data, Job, Plan, Task, Trained
+
+
+def _read(source: Any, options: InfluenceOptions) -> Data:
+    from kerasforecast.influence.data import read
+
+    return read(source, options)  # type: ignore[return-value]  # its notes are read-only
+
+
+def _check(data: Any, recipe: str, test_size: float | None) -> None:
+    from kerasforecast.influence.split import check_one_graph, split_nodes
+
+    check_one_graph(data, recipe == "paper")
+    split_nodes(data, test_size, 0)
+
+
+def _job(data: Any, plan: Plan) -> Job:
+    from kerasforecast.influence.job import InfluenceJob
+
+    return InfluenceJob(data, plan)
+
+
+def _restore(load: Callable[[], Any], state: dict[str, Any]) -> Trained:
+    # These register the layers that the file names.
+    import kerasforecast.influence.assembly
+    import kerasforecast.models.influence  # noqa: F401
+    from kerasforecast.influence.trained import TrainedRanker
+
+    return TrainedRanker(load(), state)
+
+
+TASK = Task("influence", InfluenceOptions, "has-gnn", RECIPES, SPACES, _read, _job, _restore, _check)

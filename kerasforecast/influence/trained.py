@@ -1,0 +1,90 @@
+"""A trained influence model."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import keras
+import numpy as np
+import pandas as pd
+
+from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.influence.data import Networks, read
+from kerasforecast.influence.evaluation import MEANINGS, evaluate, ranking
+from kerasforecast.influence.options import InfluenceOptions
+from kerasforecast.influence.request import describe_ports, feature_matrix, make_request
+from kerasforecast.training.inference import Runner
+from kerasforecast.training.protocol import Arrays, Evaluation, Port
+
+
+class TrainedRanker:
+    def __init__(self, keras_model: keras.Model, state: dict[str, Any]) -> None:
+        self.keras_model = keras_model
+        self.state = state
+        self._run = Runner(keras_model)
+
+    def read(self, source: Any, options: InfluenceOptions) -> Networks:
+        """Without `labels`, weights are left unread: ranking needs none."""
+        data = read(source, options if options.labels is not None else replace(options, weight=None))
+        data.familiar = self.state["notes"]
+        if options.labels is None and self.state["labels"] != "sir":
+            data.relabel = lambda labels: read(source, replace(options, labels=labels))
+        self._check_graph(data)
+        return data
+
+    def predict(self, data: Networks, future: Any = None) -> pd.DataFrame:
+        if future is not None:
+            raise InputError("An influence model takes no --future.")
+        said = data.notes
+        table = ranking(data, np.arange(len(data.graph_of)), self.values(data))
+        for note in data.notes:
+            if note not in said:
+                warnings.warn(note, DataWarning, stacklevel=3)
+        return table
+
+    def backtest(self, data: Networks) -> Evaluation:
+        if data.relabel:
+            if self.state["labels"] == "file":
+                raise InputError(
+                    "This model learned from a table of labels. Give one for this graph with --labels."
+                )
+            data = data.relabel(self.state["labels"])
+        return evaluate(self, data, np.flatnonzero(~np.isnan(data.labels)), "labelled nodes")
+
+    def request(self, data: Networks, future: Any = None) -> Arrays:
+        return make_request(data, self.features(data), self.keras_model.input)
+
+    def reply(self, request: Arrays) -> Arrays:
+        return self._run(request)
+
+    def ports(self) -> dict[str, Port]:
+        return describe_ports(self.state["columns"], self.keras_model.input, MEANINGS[self.state["labels"]])
+
+    def features(self, data: Networks) -> np.ndarray:
+        return feature_matrix(data, self.state["columns"], self.state["noise"])
+
+    def values(self, data: Networks) -> np.ndarray:
+        """Each node's predicted influence. Graphs go in one at a time, as padding would only cost memory."""
+        requests = (self.request(Networks([network], data.label_kind)) for network in data.members)
+        return np.concatenate([self.reply(request)["predicted"][0] for request in requests])
+
+    def linear_values(self, data: Networks) -> np.ndarray:
+        """The same from the linear path alone."""
+        features, linear, layer = self.features(data), self.state["linear"], self.keras_model.get_layer
+        scores = np.asarray(layer("feature_scale")(features)) @ linear["coefficients"] + linear["intercept"]
+        return np.asarray(layer("label_scale")([scores[:, None].astype(np.float32), features]))
+
+    def heat_weights(self) -> dict[str, float]:
+        """Has-GNN's alpha and beta, or nothing for a model without heat."""
+        (core,) = (layer for layer in self.keras_model.layers if isinstance(layer, keras.Model))
+        fusions = [layer for layer in core.layers if layer.name == "fusion"]
+        return {weight.name: float(weight.numpy()) for fusion in fusions for weight in fusion.weights}
+
+    def _check_graph(self, data: Networks) -> None:
+        only = self.state["only"]
+        if only and [network.graph.fingerprint for network in data.members] != [only["fingerprint"]]:
+            raise InputError(
+                f"This model can rank only the graph that it was trained on, of {only['nodes']:,} nodes and "
+                f"{only['edges']:,} edges, and {' + '.join(data.names)} is another. The paper's recipe gives each "
+                "node a noise draw and heat weights of its own. To rank other graphs, train with the default recipe."
+            )

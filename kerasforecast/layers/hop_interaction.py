@@ -1,0 +1,47 @@
+"""The body of HopGNN."""
+
+from typing import Any
+
+import keras
+from keras import layers, ops
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class HopInteraction(keras.layers.Layer):
+    """Self-attention across each node's own hops (Chen et al., 2023).
+
+        H = hops W + E                          a shared linear layer, and an embedding for each hop
+        H = LayerNorm(H + Attention(H, H))      `rounds` times
+        Z = the mean of H over hops
+
+    Takes [nodes, hops, features], as `HopFeatures` gives it, and returns [nodes, units].
+    """
+
+    def __init__(self, units: int, heads: int = 4, rounds: int = 2, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units = units
+        self.heads = heads
+        self.rounds = rounds
+        self.encoder = layers.Dense(units)
+        self.attentions = [layers.MultiHeadAttention(heads, max(1, units // heads)) for _ in range(rounds)]
+        self.norms = [layers.LayerNormalization() for _ in range(rounds)]
+
+    def build(self, input_shape: Any) -> None:
+        shape = (*input_shape[:2], self.units)
+        self.embedding = self.add_weight(name="embedding", shape=shape[1:], initializer="random_normal")
+        self.encoder.build(input_shape)
+        for attention, norm in zip(self.attentions, self.norms, strict=True):
+            attention.build(shape, shape)
+            norm.build(shape)
+
+    def call(self, hops: Any) -> Any:
+        hidden = self.encoder(hops) + self.embedding
+        for attention, norm in zip(self.attentions, self.norms, strict=True):
+            hidden = norm(hidden + attention(hidden, hidden))
+        return ops.mean(hidden, axis=1)
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[int | None, int]:
+        return (input_shape[0], self.units)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "units": self.units, "heads": self.heads, "rounds": self.rounds}

@@ -1,0 +1,38 @@
+"""Spektral's convolutions, fitted to Keras 3. The arithmetic and the arguments are Spektral's.
+
+Keras 3 hands a layer a list of empty masks, on which `GCNConv` and `ChebConv` fail, so `call` takes none.
+Each takes `[x, a]`, [nodes, features] and sparse [nodes, nodes], and returns [nodes, channels].
+"""
+
+from typing import Any
+
+import keras
+from spektral.layers import ChebConv, GCNConv, GraphSageConv
+
+
+class _NodeOutput:
+    channels: int
+
+    def compute_output_shape(self, input_shape: Any) -> tuple[int | None, int]:
+        return (input_shape[0][0], self.channels)
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class GraphConvolution(_NodeOutput, GCNConv):
+    """`Â X W + b` (Kipf and Welling, 2017), with Â from `GraphFilter("gcn")`."""
+
+    def call(self, inputs: Any) -> Any:
+        return super().call(inputs)
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class ChebyshevConvolution(_NodeOutput, ChebConv):
+    """`sum_k T_k(L) X W_k + b` for k < K (Defferrard et al., 2016), with L from `GraphFilter("chebyshev")`."""
+
+    def call(self, inputs: Any) -> Any:
+        return super().call(inputs)
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class SageConvolution(_NodeOutput, GraphSageConv):
+    """`[x ; mean of x over a node and its in-neighbours] W + b`, at unit length (Hamilton et al., 2017)."""
