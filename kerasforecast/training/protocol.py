@@ -73,6 +73,7 @@ class Port:
     meaning: str
     columns: Sequence[str] = ()  # the last axis, in order
     ids: Sequence[str] = ()  # the only values accepted, where there is such a list
+    axes: Sequence[str] = ()  # those after the batch; axes of one name are equally long in a request
 
 
 class Data(Protocol):

@@ -69,6 +69,7 @@ def _like(usual: Any, name: str, value: Any) -> Any:
     zero = usual == 0 or name.endswith(_MAY_BE_ZERO) or not (whole or name == "learning_rate")
     ceiling = 1 if name.endswith(_BELOW_ONE) else math.inf
     if not (0 <= number < ceiling and (zero or number > 0) and (number.is_integer() or not whole)):
-        kind = f"a {'whole ' * whole}number {'of 0 or more' if zero else 'above 0'}{', below 1' * (ceiling == 1)}"
+        kind = "a whole number" if whole else "a number"
+        kind += (" of 0 or more" if zero else " above 0") + (", below 1" if ceiling == 1 else "")
         raise InputError(f"The setting {name} must be {kind}, not {value!r}.")
     return int(number) if whole else number
