@@ -210,7 +210,9 @@ def _read_body(sheet: Sheet, text: _Text, first: int, skip_lines: int, usual: in
                 column_names=names,
                 encoding=encoding,
             ),
-            pyarrow.csv.ParseOptions(delimiter=text.separator, newlines_in_values=True, invalid_row_handler=set_aside),
+            pyarrow.csv.ParseOptions(
+                delimiter=text.separator, newlines_in_values=True, invalid_row_handler=set_aside
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
     total = len(columns[0]) + len(odd)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.layout import Layout, cell_kind, find_layout, is_comment, is_footer
-from kerasforecast.io.wording import counted, quoted
+from kerasforecast.io.wording import Routine, counted, quoted
 from kerasforecast.limits import check_limit
 
 # Text is an Arrow array, trimmed, with "" for a blank. Typed sources also give numbers and times.
@@ -81,11 +81,15 @@ def tidy(sheet: Sheet, head: list[list[str]], layout: Layout, unit_records: list
     """Name the columns of a file's body, and take out the rows that are not data."""
     titles = [row for row in head[: layout.start if layout.header is None else layout.header] if any(row)]
     if any(not is_comment(row) for row in titles):
-        sheet.notes.append(f"Skipped {counted(len(titles), 'title row')} at the top of {sheet.name}.")
+        sheet.notes.append(
+            Routine(f"Skipped {counted(len(titles), 'title row')} at the top of {sheet.name}.")
+        )
     wanted = ~np.isin(sheet.records, unit_records)
     if layout.units:
         units = [cell for cell in head[layout.units[0]] if cell]
-        sheet.notes.append(f"Skipped a row of units under the header of {sheet.name}: {quoted(units, 3)}.")
+        sheet.notes.append(
+            Routine(f"Skipped a row of units under the header of {sheet.name}: {quoted(units, 3)}.")
+        )
     if layout.header is not None:
         headings = head[layout.header] + [""] * len(sheet.columns)
         sheet.headings = [re.sub(r"^#\s+", "", headings[0]), *headings[1 : len(sheet.columns)]]
@@ -99,7 +103,7 @@ def tidy(sheet: Sheet, head: list[list[str]], layout: Layout, unit_records: list
         wanted[row] = False
         remarks.append(next(filter(None, cells)))
     if remarks:
-        sheet.notes.append(f"Skipped the foot of {sheet.name}: {quoted(remarks[::-1], 3)}.")
+        sheet.notes.append(Routine(f"Skipped the foot of {sheet.name}: {quoted(remarks[::-1], 3)}."))
     sheet.keep(wanted)
     return sheet
 

@@ -19,7 +19,7 @@ from kerasforecast.io.delimited import Opener, read_delimited
 from kerasforecast.io.layout import HEAD_ROWS
 from kerasforecast.io.options import Format
 from kerasforecast.io.sheet import Cells, Sheet, check_size, settle_layout, tidy, trimmed
-from kerasforecast.io.wording import key, quoted
+from kerasforecast.io.wording import Routine, key, quoted
 
 
 def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
@@ -143,5 +143,5 @@ def _read_workbook(open_file: Opener, name: str, format: Format, header: bool | 
     titles = head[: layout.start if layout.header is None else layout.header]
     sheet.preamble = [" ".join(filter(None, row)) for row in titles if any(row)]
     if len(names) > 1 and format.sheet is None:
-        sheet.notes.append(f"Read the sheet {filled[0]!r} of {name}.")
+        sheet.notes.append(Routine(f"Read the sheet {filled[0]!r} of {name}."))
     return tidy(sheet, head, layout, layout.units)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kerasforecast.errors import InputError
 from kerasforecast.io import time_columns
@@ -16,7 +17,7 @@ from kerasforecast.io.options import Format, listed
 from kerasforecast.io.sheet import Cells, Sheet, as_text, check_size, is_blank
 from kerasforecast.io.sources import read_sheet
 from kerasforecast.io.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE, DayOrder
-from kerasforecast.io.wording import counted, key, quoted, some
+from kerasforecast.io.wording import Routine, counted, key, quoted, some
 from kerasforecast.io.zones import check_zone, in_zone
 
 
@@ -124,13 +125,21 @@ class Table:
         if numbers.is_word is not None and numbers.is_word.any():
             self._report_words(name, numbers.is_word, strict)
         if numbers.unit:
-            self.note(f"{name!r}: read the numbers without their {numbers.unit!r}.")
+            self.note(Routine(f"{name!r}: read the numbers without their {numbers.unit!r}."))
         infinite = np.isinf(values)
         if infinite.any():
             if strict:
                 raise InputError(f"{self.describe(name, int(infinite.argmax()))} is not a finite number.")
             self.note(f"{name!r}: took {counted(infinite.sum(), 'infinite value')} as missing.")
         return np.where(infinite, np.nan, values)
+
+    def blank_out(self, words: list[str]) -> None:
+        """Treat these words as blank cells, whatever their case."""
+        wanted = pa.array([word.strip().lower() for word in words], pa.string())
+        for name, cells in self._columns.items():
+            if words and isinstance(cells, pa.Array):
+                self._columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(cells), wanted), "", cells)
+        self._parsed = {}
 
     def text(self, name: str) -> np.ndarray:
         """Cells as they were typed, with "" for a blank."""
@@ -150,7 +159,7 @@ class Table:
         if order.settled is not None:
             self.day_first = order.settled
         if order.reason:
-            self.note(f"Read the dates {order.reason}.")
+            self.note(Routine(f"Read the dates {order.reason}."))
         return in_zone(times, self.format.timezone, series) if self.format.timezone else times
 
     def time_columns(self) -> list[str]:

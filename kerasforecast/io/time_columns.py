@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -48,12 +49,18 @@ def is_time_name(name: str) -> bool:
     return bool(_TIME_NAME.fullmatch(key(name)))
 
 
-def find(table: Table) -> list[str]:
-    stamped = [name for name in table.names if _holds_times(table, name)]
+def is_year(name: str) -> bool:
+    return _part(name) == "year"
+
+
+def find(table: Table, taken: Collection[str] = ()) -> list[str]:
+    """`taken` are columns that have another part to play."""
+    names = [name for name in table.names if name not in taken]
+    stamped = [name for name in names if _holds_times(table, name)]
     clocks = [name for name in stamped if _is_clock(table, name)]
     dates = _distinct(table, [name for name in stamped if name not in clocks])
-    dates = dates or [n for n in table.names if is_time_name(n) and holds_coded_dates(table, n)]
-    parts = _calendar_parts(table.names)
+    dates = dates or [n for n in names if is_time_name(n) and holds_coded_dates(table, n)]
+    parts = _calendar_parts(names)
     if not dates:
         if list(parts)[:2] != ["year", "month"]:
             return []
@@ -65,7 +72,7 @@ def find(table: Table) -> list[str]:
             f"{table.name} has several columns that could be the time: {quoted(dates)}. "
             "Choose one with --time (--date for wells)."
         )
-    hours = [name for name in table.names if _part(name) == "hour"]
+    hours = [name for name in names if _part(name) == "hour"]
     if (clocks or hours) and not _has_time_of_day(table, dates[0]):
         # Beside dates that never repeat, "Hour" or "08:30" is a reading, such as time on stream.
         named = [name for name in clocks if is_time_name(name)]

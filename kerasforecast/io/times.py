@@ -199,6 +199,8 @@ def _full_year(year: np.ndarray) -> np.ndarray:
 def _likely_order(
     days: dict[bool, np.ndarray], clock: np.ndarray, order: DayOrder, dots: bool
 ) -> bool | None:
+    if order.usual is not None:
+        return order.usual
     for day_first in (True, False):
         if _coverage(days[day_first], clock) >= 0.7 and _coverage(days[not day_first], clock) < 0.3:
             order.reason = f"{'day' if day_first else 'month'} first, as only that order spaces them evenly"
@@ -206,7 +208,7 @@ def _likely_order(
     if dots:
         order.reason = "day first, as is the custom with dots"
         return True
-    return order.usual
+    return None
 
 
 def _coverage(days: np.ndarray, clock: np.ndarray) -> float:

@@ -26,3 +26,7 @@ def some(items: Sequence[object], most: int = 5) -> str:
 
 def quoted(names: Sequence[object], most: int = 5) -> str:
     return some([repr(str(name)[:80]) for name in names], most)
+
+
+class Routine(str):
+    """A note on how a file was laid out: worth a line when training, but no warning when predicting."""

@@ -54,3 +54,14 @@ def in_zone(times: pd.DatetimeIndex, zone: object, series: np.ndarray | None = N
             "standard time all year, give its offset, such as --timezone UTC+01:00."
         )
     return local
+
+
+def zone_name(times: pd.DatetimeIndex) -> str | None:
+    """A name that pandas takes back, whichever library made the zone."""
+    if times.tz is None:
+        return None
+    if name := getattr(times.tz, "key", None) or getattr(times.tz, "zone", None):
+        return str(name)
+    if (offset := times.tz.utcoffset(None)) is not None:
+        return str(timezone(offset))
+    return str(times.tz).partition("zoneinfo/")[2].rstrip("')") or "UTC"

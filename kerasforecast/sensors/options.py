@@ -22,4 +22,6 @@ class SensorOptions(Format):
     missing: Any = option((), "A value that means 'no reading'.", many=True, metavar="VALUE")
     valid: Any = option((), "Readings outside this range are missing.", many=True, metavar="COL=LOW:HIGH")
     resample: str | None = option(None, "Average to this step, such as 15min.", metavar="STEP")
-    stage: Sequence[Names] = option((), "The columns of a plant stage, in order.", many=True, metavar="COL,COL")
+    stage: Sequence[Names] = option(
+        (), "The columns of a plant stage, in order.", many=True, metavar="COL,COL"
+    )

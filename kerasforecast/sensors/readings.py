@@ -45,12 +45,22 @@ class Readings:
     steps: list[int]  # the steps that are forecast: 1 to horizon, or the delay alone
     lookback: int | None  # as the user gave it
     notes: list[str] = field(default_factory=list)
+    rows_read: int | None = None  # before repeats were merged and gaps filled
 
     def summary(self) -> dict[str, Any]:
-        return {"rows": len(self.frame)}
+        return {
+            "rows": len(self.frame) if self.rows_read is None else self.rows_read,
+            "series": len(self.series_names),
+            "columns": self.frame.shape[1],
+            "step": str(self.clock),
+            "from": str(self.times.min()),
+            "to": str(self.times.max()),
+        }
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(repr((asdict(self.columns), self.series_names, self.steps, self.lookback)).encode())
+        digest = hashlib.sha256(
+            repr((asdict(self.columns), self.series_names, self.steps, self.lookback)).encode()
+        )
         for part in (pd.util.hash_pandas_object(self.frame), pd.util.hash_pandas_object(self.times)):
             digest.update(part.to_numpy().tobytes())
         digest.update(self.stretch.tobytes())

@@ -1,0 +1,189 @@
+"""Reading a plant's table for training, or new data for a trained model."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.errors import InputError
+from kerasforecast.io.clock import SECOND, Clock, from_ticks
+from kerasforecast.io.tables import Table, read_table
+from kerasforecast.io.wording import Routine, counted
+from kerasforecast.limits import check_limit
+from kerasforecast.sensors import spacing
+from kerasforecast.sensors.bad_readings import declared_missing, doubts
+from kerasforecast.sensors.grid import Grid
+from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.sensors.readings import Columns, Readings
+from kerasforecast.sensors.roles import assign_roles, check_present
+from kerasforecast.sensors.values import read_series, read_stamps, read_values
+
+
+def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None = None) -> Readings:
+    """`like` is what a model was trained on. New data must have those columns and that step."""
+    steps = _forecast_steps(options)
+    trained_clock = None
+    if like is None:
+        table = _open(source, options)
+        columns = assign_roles(table, options)
+    else:
+        table, columns = _open_like(source, options, like[0])
+        trained_clock = like[1]
+        check_present(table, columns)
+    grid, series_names = _sorted_rows(table, columns, trained_clock)
+    grid.drop_strays()
+    clock = _settle_clock(grid, options, trained_clock)
+    positions = grid.drop_blank_runs(grid.number_steps(clock), columns.targets + columns.past + columns.known)
+    stretch = grid.fill_gaps(clock, positions)
+    for name in columns.static:
+        grid.spread_static(name, series_names)
+
+    values, times = grid.values, grid.times
+    if times.dtype.kind == "f" and not (times.to_numpy() % 1).any():
+        times = times.astype(np.int64)
+    if like is None:
+        _check_readings_left(grid, columns)
+        columns = replace(columns, valid=values.valid, day_first=table.day_first)
+        numbers = {
+            n: v for n, v in values.columns.items() if n not in values.labels and n not in columns.static
+        }
+        notes = [str(note) for note in table.notes] + doubts(numbers, times)
+    else:
+        columns = like[0] if table.day_first is None else replace(like[0], day_first=table.day_first)
+        notes = [note for note in table.notes if not isinstance(note, Routine)]
+    present, series = np.unique(grid.series, return_inverse=True)
+    return Readings(
+        columns=columns,
+        frame=values.frame(len(times)),
+        times=times,
+        clock=clock,
+        series=series,
+        series_names=[series_names[i] for i in present],
+        stretch=stretch,
+        horizon=steps[-1],
+        steps=steps,
+        lookback=None if options.lookback is None else int(options.lookback),
+        notes=notes,
+        rows_read=len(table),
+    )
+
+
+def read_future(
+    source: Any, options: SensorOptions, readings: Readings, times: pd.Index, series: np.ndarray
+) -> pd.DataFrame:
+    """The known-ahead columns at each of `times`, where `series` indexes `readings.series_names`."""
+    clock, series = readings.clock, np.asarray(series)
+    columns = replace(readings.columns, targets=[], past=[], static=[])
+    table, columns = _open_like(source, replace(options, header_row=None), columns)
+    if columns.series and len(readings.series_names) == 1 and not table.has(columns.series):
+        columns = replace(columns, series=None)
+    check_present(table, columns)
+    grid, names = _sorted_rows(table, columns, clock)
+    if options.resample:
+        grid.resample(clock)
+    else:
+        grid.merge_repeats()
+
+    wanted = spacing.instants(times)
+    if not columns.time:
+        wanted = (pd.Series(wanted).groupby(series).rank(method="dense").to_numpy(np.int64) - 1) * SECOND
+    theirs = pd.Index(names).get_indexer(readings.series_names) if columns.series else np.zeros(1, int)
+    rows = _nearest(grid, theirs[series], wanted, clock)
+
+    def named(missed: np.ndarray) -> str:
+        i = int(missed.argmax())
+        when = str(times[i]) if columns.time else f"step {wanted[i] // SECOND + 1} after the last reading"
+        which = f" of series {readings.series_names[series[i]]!r}" if columns.series else ""
+        return when + which + (f" (and {missed.sum() - 1:,} more)" if missed.sum() > 1 else "")
+
+    if (rows < 0).any():
+        raise InputError(
+            f"The future table has no row for {named(rows < 0)}. It needs one for every step of the forecast."
+        )
+    grid.take(rows)
+    for name, column in grid.values.columns.items():
+        if (blank := np.isnan(column)).any():
+            raise InputError(
+                f"The future table has no usable {name!r} for {named(blank)}, on {grid.place(blank)}. Fill it in."
+            )
+    return grid.values.frame(len(rows))
+
+
+def _nearest(grid: Grid, series: np.ndarray, wanted: np.ndarray, clock: Clock) -> np.ndarray:
+    """The row of each series that lies on each wanted step, jitter allowed, or -1."""
+    have = spacing.instants(grid.times)
+    # A monthly plan may be dated on any day of its month.
+    if clock.kind == "months":
+        have, wanted = (spacing.months(t) for t in (grid.times, from_ticks(wanted, grid.times.tz)))
+    slack = 0 if clock.kind == "months" else 0.24 * (clock.seconds or clock.step) * SECOND
+    rows = np.full(len(wanted), -1)
+    for code, asked in pd.Series(series).groupby(series).indices.items():
+        first, end = np.searchsorted(grid.series, [code, code + 1])
+        if first < end:
+            later = np.minimum(first + np.searchsorted(have[first:end], wanted[asked]), end - 1)
+            earlier = np.maximum(later - 1, first)
+            misses = np.abs(have[[earlier, later]] - wanted[asked])
+            rows[asked] = np.where(misses.min(0) <= slack, np.where(misses.argmin(0), later, earlier), -1)
+    return rows
+
+
+def _forecast_steps(options: SensorOptions) -> list[int]:
+    for name in ("horizon", "delay", "lookback"):
+        value = getattr(options, name)
+        if value is None and name != "horizon":
+            continue
+        if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+            raise InputError(f"--{name} must be a whole number of steps, 1 or more, not {value!r}.")
+        check_limit("look-back steps" if name == "lookback" else "horizon steps", int(value), f"--{name}")
+    if options.delay is None:
+        return list(range(1, options.horizon + 1))
+    if options.horizon not in (1, options.delay):
+        raise InputError("Give --horizon for every step up to it, or --delay for that step alone, not both.")
+    return [int(options.delay)]
+
+
+def _open(source: Any, options: SensorOptions) -> Table:
+    table = read_table(source, options)
+    table.blank_out(declared_missing(options)[1])
+    return table
+
+
+def _open_like(source: Any, options: SensorOptions, columns: Columns) -> tuple[Table, Columns]:
+    """The order of day and month that held in training gives way if the new dates prove the other."""
+    if options.day_first is not None:
+        columns = replace(columns, day_first=options.day_first)
+    return _open(source, replace(options, day_first=None)), columns
+
+
+def _sorted_rows(table: Table, columns: Columns, clock: Clock | None) -> tuple[Grid, list[str]]:
+    series, names = read_series(table, columns.series)
+    times = read_stamps(table, columns, series, clock)
+    grid = Grid(table, read_values(table, columns), times, series, np.arange(len(table)))
+    grid.sort()
+    return grid, names
+
+
+def _settle_clock(grid: Grid, options: SensorOptions, trained: Clock | None) -> Clock:
+    if options.resample:
+        clock = spacing.resampling_clock(options.resample, grid.times)
+        count = len(grid.times)
+        grid.resample(clock)
+        spacing.check_not_finer(clock, grid.times, grid.starts)
+        note = f"Averaged {counted(count, 'row')} to one {clock}; each is stamped at the end of its period."
+        grid.table.note(Routine(note))
+        return clock
+    grid.merge_repeats()
+    if trained is None:
+        return spacing.infer_clock(grid.times, grid.starts)
+    spacing.check_clock(trained, grid.times, grid.starts, grid.table.name)
+    return spacing.in_own_zone(trained, grid.times)
+
+
+def _check_readings_left(grid: Grid, columns: Columns) -> None:
+    if not grid.values.columns:
+        raise InputError(f"{grid.table.name} has no column of readings. {' '.join(grid.table.notes)}")
+    for name in columns.targets:
+        if np.isnan(grid.values.columns[name]).all():
+            raise InputError(f"No reading of {name!r} is left once missing and invalid values are removed.")
