@@ -59,7 +59,7 @@ def _tensors(symbols: Mapping[str, Any], ports: Mapping[str, Port]) -> dict[str,
             str(symbol.dtype),
             list(symbol.shape),
             port.meaning,
-            ["batch", *getattr(port, "axes", ())],
+            ["batch", *port.axes],
             list(port.columns),
             list(port.ids),
         )

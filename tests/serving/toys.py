@@ -6,12 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from kerasforecast.training.protocol import Port as _Port
-
-
-@dataclass(frozen=True)
-class Port(_Port):
-    axes: tuple = ()
+from kerasforecast.training.protocol import Port
 
 
 @dataclass

@@ -1,0 +1,140 @@
+"""Tuning and comparing the models of an estimator's task."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kerasforecast.errors import InputError
+from kerasforecast.estimators.base import Estimator
+from kerasforecast.estimators.search import Search, candidates_for, read
+from kerasforecast.io import run_folder
+from kerasforecast.io.atomic import replacing, sync, write_csv
+from kerasforecast.io.options import listed
+from kerasforecast.models import registry
+from kerasforecast.search.folder import BEST, REPORT, RESULTS, digest
+from kerasforecast.training.protocol import Settings
+
+if TYPE_CHECKING:
+    from kerasforecast.search.hypermodel import TaskHyperModel
+    from kerasforecast.search.results import Comparison
+
+
+def compare(
+    estimator: Estimator,
+    data: Any,
+    out: str | Path,
+    *,
+    models: str | Sequence[str] | None = None,
+    seeds: int = 3,
+    save_best: bool = True,
+    overwrite: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Tune each model on the same budget, train each winner over `seeds`, and score those on the test data.
+
+    The estimator gives the data options, recipe, split and first seed, and is left as it is. Its
+    `settings` are fixed, for each model that has them. Called again, this carries on from what is in `out`.
+
+    Args:
+        data: what the estimator's `fit` takes.
+        models: names from the task's registry; None is all of them.
+        save_best: keep the model that is best on validation data as the run folder `out/best`.
+        overwrite: replace a comparison in `out` that was made with other data or settings.
+        trials, minutes: each model's budget; 10 trials if neither is given. With `trials=0` the
+            settings are scored as they are.
+        method: "random", "bayesian" or "hyperband".
+        prune: stop trials that fall behind.
+        space: by setting, a `Range` or a list of choices to search in place of the usual one.
+        workers: how many processes train at once.
+        listen: "HOST:PORT", for workers on other machines to join at.
+        progress: print a line for each training.
+    """
+    if seeds < 1:
+        raise InputError(f"The number of seeds must be 1 or more, not {seeds}.")
+    if estimator.test_size == 0:
+        raise InputError("Models are compared on test data, so --test-size cannot be 0.")
+    search = Search(estimator, data, out, **options)
+    search.folder.check_replaceable(search.setup, overwrite)
+    entered = search.candidates(listed(models) or list(registry(estimator.task.name)))
+    from kerasforecast.search.results import collect
+
+    with search.folder.opened():
+        comparison = collect(search.run(entered, seeds))
+        _publish(comparison, search, seeds, save_best)
+    return comparison
+
+
+def tune(estimator: Estimator, data: Any, out: str | Path, **options: Any) -> Settings:
+    """Search for the estimator's own model, without a look at the test data.
+
+    Returns the winning values of the settings that were varied. The options are those of `compare`,
+    from `trials` on.
+    """
+    search = Search(estimator, data, out, **options)
+    entered = search.candidates([estimator.model or estimator.task.default_model])
+    with search.folder.opened():
+        (entrant,) = search.run(entered, seeds=0)
+    winner = entrant.winner()
+    if winner is None:
+        raise InputError(f"Every trial of {entrant.name} failed. The first: {entrant.errors()[0]}")
+    return winner
+
+
+def hypermodel(estimator: Estimator, data: Any, space: Mapping[str, Any] | None = None) -> TaskHyperModel:
+    """The estimator's model on this data, as a `keras_tuner.HyperModel`."""
+    data = read(estimator, data)
+    from kerasforecast.search.hypermodel import TaskHyperModel
+
+    (candidate,) = candidates_for(estimator, [estimator.model or estimator.task.default_model], space)
+    return TaskHyperModel(estimator.task, data, candidate)
+
+
+def _publish(comparison: Comparison, search: Search, seeds: int, save_best: bool) -> None:
+    """Earlier results are replaced only when all of the new ones are on the disk."""
+    from kerasforecast.search import pages
+
+    folder, estimator = search.folder, search.estimator
+    best = replace(
+        estimator,
+        model=comparison.best_model,
+        settings=comparison.settings[comparison.best_model],
+        seed=comparison.best_seed,
+    )
+    best_key = digest(search.data_key, asdict(best.plan()), best.refit)
+    saved_key = (folder.read(RESULTS) or {}).get("best_key") if (folder.path / BEST).exists() else None
+    facts = {"recipe": estimator.recipe, "budget": str(search.budget), "seeds": seeds}
+    results = {
+        "setup": search.setup,
+        **facts,
+        "best_model": comparison.best_model,
+        "best_key": best_key if save_best else saved_key,
+        "verdict": comparison.verdict,
+        "settings": comparison.settings,
+        "scores": comparison.scores.to_dict("records"),
+    }
+    title = f"Comparison of {estimator.task.name} models"
+    texts = {
+        RESULTS: run_folder.as_json(results) + "\n",
+        "table.md": pages.markdown_page(comparison),
+        REPORT: pages.report(comparison, title, facts, search.data.notes),
+    }
+    must_train = save_best and saved_key != best_key
+    if must_train:
+        # Workers return scores alone, so the model is trained once more, from the same seed.
+        run_folder.check_destination(folder.path / BEST, overwrite=True)
+        search.say(f"Training {best.model}, seed {best.seed}, to keep.")
+        best.fit(search.data)
+    with ExitStack() as files:
+        for name, text in texts.items():
+            scratch = files.enter_context(replacing(folder.path / name))
+            scratch.write_text(text, encoding="utf-8")
+            sync(scratch)
+        for name, table in (("table.csv", comparison.table), ("trials.csv", comparison.trials)):
+            write_csv(files.enter_context(replacing(folder.path / name)), table)
+        if must_train:
+            best.save(folder.path / BEST, overwrite=True)
+    comparison.best_run = folder.path / BEST if save_best else None

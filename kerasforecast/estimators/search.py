@@ -1,0 +1,138 @@
+"""Joins an estimator and its data to a search folder, and trains here or through workers."""
+
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from kerasforecast.errors import InputError
+from kerasforecast.estimators import briefs
+from kerasforecast.estimators.base import Estimator
+from kerasforecast.io.options import Format, listed
+from kerasforecast.report import terminal
+from kerasforecast.search.budget import Budget
+from kerasforecast.search.entrant import Entrant
+from kerasforecast.search.folder import SearchFolder, digest
+from kerasforecast.search.schedule import Schedule
+from kerasforecast.search.space import Candidate, candidates
+from kerasforecast.training.protocol import Data
+
+
+class Search:
+    """Making one checks the options and reads the data, without TensorFlow."""
+
+    def __init__(
+        self,
+        estimator: Estimator,
+        source: Any,
+        out: str | Path,
+        *,
+        trials: int | None = None,
+        minutes: float | None = None,
+        method: str = "random",
+        prune: bool = True,
+        space: Mapping[str, Any] | None = None,
+        workers: int = 1,
+        listen: str | None = None,
+        progress: bool = False,
+    ) -> None:
+        if workers < (0 if listen else 1):
+            raise InputError(f"The number of workers must be 1 or more, or 0 with --listen, not {workers}.")
+        estimator = with_one_split(estimator, source)
+        self.estimator, self.source, self.space = estimator, source, space
+        self.workers, self.progress = workers, progress
+        self.listen = address(listen) if listen else None
+        self.budget = Budget(trials, minutes, method, prune)
+        self.folder = SearchFolder(out)
+        self.data = read(estimator, source)
+        self.data_key = data_key(estimator, self.data)
+        fixed = _fixed_settings(estimator)
+        self.setup = digest(
+            self.data_key, estimator.recipe, estimator.test_size, estimator.seed, fixed, space or {}
+        )
+        if progress:
+            terminal.describe(self.data)
+
+    def candidates(self, models: Sequence[str]) -> list[Candidate]:
+        return candidates_for(self.estimator, models, self.space)
+
+    def run(self, entered: Sequence[Candidate], seeds: int) -> list[Entrant]:
+        numbers = range(self.estimator.seed, self.estimator.seed + seeds)
+        entrants = [Entrant(each, self.budget, numbers, self.folder, self.data_key) for each in entered]
+        schedule = Schedule(entrants, self.say)
+        if self.workers == 1 and not self.listen:
+            schedule.run_here(self.estimator.task, self.data)
+        elif schedule.has_work():
+            self._lead(schedule)
+        return entrants
+
+    def say(self, line: str) -> None:
+        if self.progress:
+            terminal.say(line, stderr=True)
+
+    def _lead(self, schedule: Schedule) -> None:
+        import tensorflow as tf
+
+        from kerasforecast.search.chief import lead
+        from kerasforecast.search.processes import LocalWorkers
+
+        gpus = len(tf.config.list_physical_devices("GPU"))
+        with tempfile.TemporaryDirectory() as scratch:
+            brief = briefs.write(self.estimator, self.source, Path(scratch)) if self.workers else {}
+            lead(
+                schedule, self.data_key, self.listen, LocalWorkers(self.workers, gpus, briefs.COMMAND, brief)
+            )
+
+
+def with_one_split(estimator: Estimator, source: Any) -> Estimator:
+    """If the split moved with the seed, one seed's test data would have been another's tuning data."""
+    if getattr(estimator, "split_seed", 0) is not None:
+        return estimator
+    if briefs.is_read(source):
+        raise InputError("All seeds must share one split. Set split_seed before `read`, or give the source.")
+    return replace(estimator, split_seed=estimator.seed)  # type: ignore[call-arg]
+
+
+def read(estimator: Estimator, source: Any) -> Data:
+    data = source if briefs.is_read(source) else estimator.read(source)
+    estimator.check(data)
+    return data
+
+
+def candidates_for(
+    estimator: Estimator, models: Sequence[str], space: Mapping[str, Any] | None
+) -> list[Candidate]:
+    fixed = _fixed_settings(estimator)
+    return candidates(
+        estimator.task, models, estimator.recipe, fixed, space or {}, estimator.seed, estimator.test_size
+    )
+
+
+def data_key(estimator: Estimator, data: Data) -> str:
+    """Names the data by its content and meaning, not by its path or by how it was saved."""
+    formats = {field.name for field in fields(Format)}
+    options = {
+        field.name: listed(getattr(estimator, field.name))
+        for field in fields(estimator.task.options)
+        if field.name not in formats
+        and not field.metadata["file"]
+        # So that an option added by a later release leaves the key as it is.
+        and listed(getattr(estimator, field.name)) != listed(field.default)
+    }
+    return digest(estimator.task.name, data.fingerprint(), options)
+
+
+def address(text: str) -> tuple[str, int]:
+    found = re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", text)
+    if not found or not 0 < int(found[2]) < 2**16:
+        raise InputError(f"Write the address as HOST:PORT, such as 127.0.0.1:8470, not {text!r}.")
+    return found[1], int(found[2])
+
+
+def _fixed_settings(estimator: Estimator) -> dict[str, Any]:
+    return {
+        **(estimator.settings or {}),
+        **({} if estimator.epochs is None else {"epochs": estimator.epochs}),
+    }

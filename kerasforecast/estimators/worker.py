@@ -1,0 +1,39 @@
+"""A worker for a comparison. Run as a module, it is one that a chief on this machine has started."""
+
+import json
+import os
+import socket
+import sys
+import threading
+import uuid
+from typing import Any
+
+from kerasforecast.errors import InputError
+from kerasforecast.estimators import briefs
+from kerasforecast.estimators.base import Estimator
+from kerasforecast.estimators.search import data_key, with_one_split
+
+
+def join(estimator: Estimator, source: Any, host: str, port: int, name: str | None = None) -> None:
+    """Train for the chief at that address until its comparison is done."""
+    estimator = with_one_split(estimator, source)
+    data = estimator.read(source)
+    from kerasforecast.search.worker import work
+
+    # keras-tuner takes any process with "chief" in its name for the chief.
+    name = name or f"{socket.gethostname().replace('chief', '')}-{uuid.uuid4().hex[:8]}"
+    work(estimator.task, data, data_key(estimator, data), host, port, name)
+
+
+def _end_with_chief() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the chief's end closes, however it died
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    brief = json.loads(sys.stdin.readline())
+    threading.Thread(target=_end_with_chief, daemon=True).start()
+    try:
+        join(*briefs.read(brief), brief["host"], brief["port"], brief["name"])
+    except InputError as error:
+        sys.exit(f"Error in {brief['name']}: {error}")

@@ -1,0 +1,83 @@
+"""The search folder. Each finished training is one file, named by a hash of all that it depended on.
+
+So a kill loses only the trainings under way, and changed data or settings find no files to reuse.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from kerasforecast import __version__
+from kerasforecast.errors import InputError
+from kerasforecast.io.atomic import write_text
+from kerasforecast.io.run_folder import as_json, read_json
+
+FORMAT = 1
+MANIFEST = "search.json"
+RESULTS = "comparison.json"
+REPORT = "report.html"
+BEST = "best"
+
+
+def digest(*parts: Any) -> str:
+    """Stored folders are found by this, so what it returns must never change."""
+    return hashlib.sha256(json.dumps(json.loads(as_json(parts)), sort_keys=True).encode()).hexdigest()[:16]
+
+
+class SearchFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        if not (self.path / MANIFEST).exists():
+            if self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
+                raise InputError(f"{path} exists and is not a kerasforecast search. Choose another --out.")
+            return
+        manifest = self.read(MANIFEST) or {}
+        if manifest.get("product") != "kerasforecast":
+            raise InputError(
+                f"{self.path / MANIFEST} is damaged or not kerasforecast's. Choose another --out."
+            )
+        if manifest["format"] > FORMAT:
+            raise InputError(
+                f"{path} has search format {manifest['format']}, and this release reads up to format "
+                f"{FORMAT}. Upgrade kerasforecast."
+            )
+
+    def check_replaceable(self, setup: str, overwrite: bool) -> None:
+        """More trials, seeds or models carry a comparison on. Any other change would replace it."""
+        earlier = self.read(RESULTS)
+        if earlier and earlier["setup"] != setup and not overwrite:
+            raise InputError(
+                f"{self.path} holds a comparison made with other data, options, settings or ranges. "
+                "Choose another --out, or replace it with --overwrite."
+            )
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another search is using {self.path}. Wait, or choose another --out.") from None
+        try:
+            if not (self.path / MANIFEST).exists():
+                self.write(MANIFEST, {"product": "kerasforecast", "format": FORMAT})
+            yield
+        finally:
+            lock.release()
+
+    def read(self, name: str) -> dict[str, Any] | None:
+        """None if the file is missing or damaged: its work is then done again."""
+        try:
+            content = read_json(self.path / name)
+        except (FileNotFoundError, ValueError):
+            return None
+        return content if isinstance(content, dict) else None
+
+    def write(self, name: str, content: dict[str, Any]) -> None:
+        write_text(self.path / name, as_json({**content, "written_by": __version__}) + "\n")

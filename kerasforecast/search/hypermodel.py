@@ -1,0 +1,46 @@
+"""A model as a `keras_tuner.HyperModel`, for a tuner of the user's own."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import keras_tuner
+
+from kerasforecast.search.referee import Referee
+from kerasforecast.search.space import Candidate
+from kerasforecast.training.protocol import Control, Data, Task
+
+
+class TaskHyperModel(keras_tuner.HyperModel):
+    """Holds its data, so `tuner.search()` takes none.
+
+    The objective is "val_loss", or `keras_tuner.Objective("val_error", "min")` for the error that
+    `compare` ranks by. `settings(hp)` gives what to pass to an estimator.
+    """
+
+    def __init__(self, task: Task, data: Data, candidate: Candidate) -> None:
+        super().__init__(name=candidate.plan.model)
+        self.task, self.data, self.candidate = task, data, candidate
+
+    def settings(self, hp: keras_tuner.HyperParameters) -> dict[str, Any]:
+        return self.candidate.planned(self.candidate.draw(hp)).settings
+
+    def build(self, hp: keras_tuner.HyperParameters) -> keras.Model:
+        self._job = self.task.job(self.data, self.candidate.planned(self.candidate.draw(hp)))
+        return self._job.trainer
+
+    def fit(
+        self,
+        hp: keras_tuner.HyperParameters,
+        model: keras.Model,
+        callbacks: Sequence[keras.callbacks.Callback] = (),
+        epochs: int | None = None,
+        initial_epoch: int = 0,
+        verbose: Any = None,
+    ) -> dict[str, float]:
+        """Train the model that was built last. `epochs` can shorten the estimator's, not lengthen them."""
+        last_epoch = Referee({} if epochs is None else {epochs - initial_epoch: -math.inf})
+        history = self._job.fit(Control([*callbacks, last_epoch]))
+        error = self._job.validation_error(self._job.finish())
+        return {"val_loss": min(history["val_loss"]), "val_error": float(error)}

@@ -1,0 +1,118 @@
+"""What a comparison found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.errors import InputError
+from kerasforecast.search import margins
+from kerasforecast.search.entrant import Entrant
+from kerasforecast.search.trial import Outcome
+from kerasforecast.training.protocol import Settings
+
+
+@dataclass
+class Comparison:
+    table: pd.DataFrame  # table.csv: a row for each model, then for each baseline
+    scores: pd.DataFrame  # what it averages: model, seed and each test metric
+    trials: pd.DataFrame  # trials.csv
+    settings: dict[str, Settings]  # by model, all of its winner's
+    details: dict[str, list[dict[str, Any]]]  # by model, what else the task measured for each seed
+    best_model: str  # on validation data
+    best_seed: int
+    verdict: list[str]
+    best_run: Path | None = None
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.scores.columns[2:])
+
+
+def collect(entrants: Sequence[Entrant]) -> Comparison:
+    runs = {
+        entrant.name: {seed: run for seed, run in sorted(entrant.runs.items()) if not run.error}
+        for entrant in entrants
+    }
+    scored = [name for name in runs if runs[name]]
+    if not scored:
+        raise InputError(f"No model could be trained. {entrants[0].name}: {entrants[0].errors()[0]}")
+    # A model that fails on some seeds does not beat one that never does.
+    scored.sort(key=lambda name: (-len(runs[name]), _mean(runs[name], "validation_error")))
+    best = scored[0]
+    scores = _scores(runs, scored)
+    trials = _trials(entrants)
+    verdict = [
+        f"{best} is the best model on validation data.",
+        *margins.verdict(scores, baselines=set(scores["model"]) - set(runs)),
+        *(_failures(entrant) for entrant in entrants if entrant.errors()),
+    ]
+    return Comparison(
+        table=_table(scores, runs),
+        scores=scores,
+        trials=trials,
+        settings={each.name: each.plan(0).settings for each in entrants if runs[each.name]},
+        details={name: [run.details for run in runs[name].values()] for name in runs},
+        best_model=best,
+        best_seed=min(runs[best], key=lambda seed: runs[best][seed].validation_error or 0),
+        verdict=verdict,
+    )
+
+
+def _scores(runs: dict[str, dict[int, Outcome]], best_first: Sequence[str]) -> pd.DataFrame:
+    rows = [
+        {"model": name, "seed": seed, **next(iter(run.scores.values()))}
+        for name in runs
+        for seed, run in runs[name].items()
+    ]
+    # Every model brings baselines, and some depend on its settings. Each is shown once, from the best.
+    baselines: dict[tuple[str, int], dict[str, float]] = {}
+    for name in best_first:
+        for seed, run in runs[name].items():
+            for baseline, metrics in list(run.scores.items())[1:]:
+                if baseline not in runs:
+                    baselines.setdefault((baseline, seed), metrics)
+    rows += [{"model": name, "seed": seed, **metrics} for (name, seed), metrics in baselines.items()]
+    scores = pd.DataFrame(rows)
+    return scores.astype(dict.fromkeys(scores.columns[2:], float))
+
+
+def _table(scores: pd.DataFrame, runs: dict[str, dict[int, Outcome]]) -> pd.DataFrame:
+    table = scores.drop(columns="seed").groupby("model", sort=False).agg(["mean", "std"])
+    table.columns = [f"{metric}_{statistic}" for metric, statistic in table.columns]
+    table = table.reindex(list(dict.fromkeys([*runs, *table.index])))
+    for column, field in (
+        ("parameters", "parameters"),
+        ("training_seconds", "seconds"),
+        ("validation_error", "validation_error"),
+    ):
+        table[column] = pd.Series({name: _mean(runs[name], field) for name in runs})
+    table["seeds"] = pd.Series({name: len(runs[name]) for name in runs})
+    table = table.round({"parameters": 0, "training_seconds": 1})
+    return table.astype({"parameters": "Int64", "seeds": "Int64"}).reset_index()
+
+
+def _trials(entrants: Sequence[Entrant]) -> pd.DataFrame:
+    columns = ["model", "trial", "status", "validation_error", "epochs", "seconds", "settings", "error"]
+    rows = []
+    for entrant in entrants:
+        for number, trial in sorted(entrant.trials.items()):
+            outcome = trial.outcome
+            status = "failed" if outcome.error else "stopped" if outcome.stopped else "finished"
+            settings = " ".join(f"{name}={value}" for name, value in trial.values.items())
+            measured = outcome.validation_error, len(outcome.curve), round(outcome.seconds, 1)
+            rows.append((entrant.name, number + 1, status, *measured, settings, outcome.error))
+    return pd.DataFrame(rows, columns=columns).astype({"validation_error": float})
+
+
+def _failures(entrant: Entrant) -> str:
+    errors, trainings = entrant.errors(), len(entrant.trials) + len(entrant.runs)
+    first_line = errors[0].strip().partition("\n")[0]
+    return f"{entrant.name} failed in {len(errors)} of its {trainings} trainings: {first_line}"
+
+
+def _mean(runs: dict[int, Outcome], field: str) -> float:
+    return float(np.mean([getattr(run, field) for run in runs.values()])) if runs else np.nan

@@ -1,0 +1,131 @@
+"""What a search may vary: a `Range` or a tuple of choices for each setting."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from kerasforecast.errors import InputError
+from kerasforecast.models.spec import Range
+from kerasforecast.training.protocol import Plan, Settings, Task
+from kerasforecast.training.settings import default_settings, make_plan, search_space
+
+if TYPE_CHECKING:
+    import keras_tuner
+
+Dimension = Range | tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model to tune. `plan` is its first trial."""
+
+    plan: Plan
+    space: dict[str, Dimension]
+
+    def planned(self, values: Settings) -> Plan:
+        return replace(self.plan, settings={**self.plan.settings, **values})
+
+    @property
+    def defaults(self) -> Settings:
+        return {name: self.plan.settings[name] for name in self.space}
+
+    def draw(self, hp: keras_tuner.HyperParameters) -> Settings:
+        """Declare the space to keras-tuner, and return the values that `hp` holds."""
+        return {name: _draw(hp, name, each, self.plan.settings[name]) for name, each in self.space.items()}
+
+    def encode(self, values: Settings) -> Settings:
+        """The inverse of `draw`. A default from outside the space becomes its nearest point."""
+        return {name: _label(each, nearest(each, values[name])) for name, each in self.space.items()}
+
+
+def candidates(
+    task: Task,
+    models: Sequence[str],
+    recipe: str,
+    fixed: Mapping[str, Any],
+    ranges: Mapping[str, Any],
+    seed: int,
+    test_size: float | None,
+) -> list[Candidate]:
+    """The user's `fixed` settings and `ranges` each apply to those of the models that have the setting."""
+    known = {model: default_settings(task, model, recipe) for model in models}
+    names = sorted({name for settings in known.values() for name in settings})
+    for name in (*fixed, *ranges):
+        if name not in names:
+            near = difflib.get_close_matches(name, names, 1)
+            hint = f"Did you mean {near[0]!r}?" if near else f"They have: {', '.join(names)}."
+            raise InputError(f"None of the models has a setting {name!r}. {hint}")
+        if name in fixed and name in ranges:
+            raise InputError(f"{name} is given both a value and a range to search. Leave one out.")
+    found = []
+    for model, settings in known.items():
+        plan = make_plan(
+            task, model, recipe, {k: v for k, v in fixed.items() if k in settings}, seed, test_size
+        )
+        own = {name: _typed(task, plan, name, each) for name, each in ranges.items() if name in settings}
+        usual = {name: each for name, each in search_space(task, model, recipe).items() if name not in fixed}
+        # A user who narrows a range does not want a winner from outside it.
+        start = {name: nearest(each, plan.settings[name]) for name, each in own.items()}
+        found.append(Candidate(replace(plan, settings=plan.settings | start), usual | own))
+    return found
+
+
+def parse(name: str, text: str) -> Dimension:
+    """`LOW:HIGH`, `LOW:HIGH:log` or `A,B,C`."""
+    if ":" not in text:
+        return tuple(choice.strip() for choice in text.split(","))
+    low, high, *scale = (part.strip() for part in text.split(":"))
+    try:
+        if scale in ([], ["log"]):
+            return Range(float(low), float(high), bool(scale))
+    except ValueError:
+        pass
+    raise InputError(f"Write the range of {name} as LOW:HIGH, LOW:HIGH:log or A,B,C, not {text!r}.")
+
+
+def nearest(dimension: Dimension, value: Any) -> Any:
+    if isinstance(dimension, Range):
+        return min(max(value, dimension.low), dimension.high) if isinstance(value, Real) else dimension.low
+    if all(isinstance(each, Real) for each in (value, *dimension)):
+        return min(dimension, key=lambda choice: abs(choice - value))
+    return value if value in dimension else dimension[0]
+
+
+def _typed(task: Task, plan: Plan, name: str, given: Any) -> Dimension:
+    """A user's range, checked by the rules for a single value of that setting."""
+
+    def checked(value: Any) -> Any:
+        return make_plan(task, plan.model, plan.recipe, {name: value}).settings[name]
+
+    given = parse(name, given) if isinstance(given, str) else given
+    if isinstance(given, list | tuple | range) and len(given):
+        return tuple(dict.fromkeys(map(checked, given)))
+    if not isinstance(given, Range):
+        raise InputError(f"The range of {name} must be a Range or a list of choices, not {given!r}.")
+    if isinstance(plan.settings[name], bool | str):
+        raise InputError(f"{name} is not a number. List its choices, as in {name}=A,B.")
+    low, high = checked(given.low), checked(given.high)
+    if not low < high or (given.log and low <= 0):
+        raise InputError(f"The range of {name} must run from low to high, and above 0 on a log scale.")
+    return Range(low, high, given.log)
+
+
+def _draw(hp: keras_tuner.HyperParameters, name: str, dimension: Dimension, usual: Any) -> Any:
+    default = _label(dimension, nearest(dimension, usual))
+    if isinstance(dimension, Range):
+        declare = hp.Int if isinstance(usual, int) else hp.Float
+        sampling = "log" if dimension.log else "linear"
+        value = declare(name, dimension.low, dimension.high, sampling=sampling, default=default)
+        return int(value) if isinstance(usual, int) else float(value)
+    by_label = {_label(dimension, choice): choice for choice in dimension}
+    return by_label[hp.Choice(name, list(by_label), default=default)]
+
+
+def _label(dimension: Dimension, value: Any) -> Any:
+    """keras-tuner's choices must be all ints, all floats or all text, and it turns True into 1."""
+    is_plain = isinstance(dimension, Range) or {type(choice) for choice in dimension} in ({int}, {float})
+    return value if is_plain else str(value)

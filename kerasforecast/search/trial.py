@@ -1,0 +1,83 @@
+"""One training: what is asked for, and what came of it. Both travel and are stored as JSON."""
+
+from __future__ import annotations
+
+import gc
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from kerasforecast.errors import InputError
+from kerasforecast.training.protocol import Control, Data, Plan, Task
+
+
+@dataclass(frozen=True)
+class Assignment:
+    plan: Plan
+    number: int | None = None  # of a trial; None for a winner, which alone is scored on the test data
+    limits: list[tuple[int, float]] = field(default_factory=list)  # see `pruning.limits`
+    seconds: float | None = None  # what is left of a budget in minutes
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Assignment:
+        return cls(**{**fields, "plan": Plan(**fields["plan"])})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    validation_error: float | None = None
+    error: str = ""  # why there is no validation error
+    stopped: bool = False  # for falling behind, or for lack of time
+    curve: list[float] = field(default_factory=list)  # the validation loss of each epoch
+    seconds: float = 0.0
+    parameters: int = 0
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)  # as in Evaluation
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
+    """Train. Settings that fail are an outcome like any other."""
+    started = time.monotonic()
+    try:
+        return _train(task, data, assignment, started)
+    except OSError:
+        raise  # the machine's fault, not to be remembered as these settings'
+    except Exception as error:
+        text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        return Outcome(error=text, seconds=time.monotonic() - started)
+    finally:
+        _release_memory()
+
+
+def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Outcome:
+    from kerasforecast.search.referee import Referee
+
+    deadline = math.inf if assignment.seconds is None else started + assignment.seconds
+    referee = Referee(dict(assignment.limits), deadline)
+    job = task.job(data, assignment.plan)
+    history = job.fit(Control([referee]))
+    trained = job.finish()
+    seconds = time.monotonic() - started
+    validation_error = float(job.validation_error(trained))
+    if not math.isfinite(validation_error):
+        raise InputError(f"The validation error is {validation_error}.")
+    evaluation = job.evaluate(trained) if assignment.number is None else None
+    return Outcome(
+        validation_error,
+        stopped=referee.stopped,
+        curve=history.get("val_loss", []),
+        seconds=seconds,
+        parameters=sum(math.prod(weight.shape) for weight in job.trainer.trainable_weights),
+        scores=evaluation.scores if evaluation else {},
+        details=evaluation.details if evaluation else {},
+    )
+
+
+def _release_memory() -> None:
+    import keras
+    import tensorflow as tf
+
+    if not tf.distribute.has_strategy():  # clearing would end the caller's scope
+        keras.backend.clear_session(free_memory=False)
+    gc.collect()

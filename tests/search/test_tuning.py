@@ -1,0 +1,131 @@
+"""Which settings are tried, and for how long."""
+
+import itertools
+from types import SimpleNamespace
+
+import keras_tuner
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kerasforecast.errors import InputError
+from kerasforecast.estimators.comparison import tune
+from kerasforecast.models.spec import Range
+from kerasforecast.search import pruning, trial
+from kerasforecast.search.budget import METHODS
+from kerasforecast.search.proposals import propose
+from kerasforecast.search.space import Candidate
+from kerasforecast.search.trial import Outcome
+from kerasforecast.training.protocol import Plan
+from tests.search import toy
+from tests.search.toy import TABLE, Toy, final_loss
+
+pytestmark = pytest.mark.usefixtures("fitted")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_search_starts_from_the_defaults_and_returns_its_best(method, fitted, tmp_path):
+    winner = tune(Toy(), TABLE, tmp_path, trials=7, method=method)
+    tried = [plan.settings for plan, _ in fitted]
+    assert tried[0] == Toy().plan().settings
+    assert len({str(settings) for settings in tried}) == 7
+    assert tried[0] | winner == min(tried, key=final_loss) != tried[0]
+    assert not toy.evaluated
+
+
+def test_seed_0_is_a_seed_like_any_other(tmp_path):
+    first, again, other = (
+        tune(Toy(seed=s), TABLE, tmp_path / n, trials=8) for s, n in zip((0, 0, 1), "abc", strict=True)
+    )
+    assert first == again != other
+
+
+def test_bayesian_search_goes_where_the_errors_are_low():
+    candidate = Candidate(Plan("m", "default", {"x": 0.0}, 0, None), {"x": Range(0.0, 1.0)})
+    tried = [({"x": x / 10}, abs(x - 7.3)) for x in range(10)] + [({"x": 1.0}, None)]
+    assert propose(candidate, tried, 11, bayesian=True)["x"] == pytest.approx(0.73, abs=0.06)
+
+
+@pytest.mark.parametrize("method", ["random", "hyperband"])
+def test_poor_trials_stop_early_and_the_winner_is_the_same(method, fitted, tmp_path):
+    in_full = tune(Toy(), TABLE, tmp_path, trials=12, prune=False)
+    assert sum(epochs for _, epochs in fitted) == 12 * 18
+    fitted.clear()
+    assert tune(Toy(), TABLE, tmp_path, trials=12, method=method) == in_full
+    assert sum(epochs for _, epochs in fitted) < 0.75 * 12 * 18
+
+
+def test_hyperband_trains_the_best_of_a_small_space_in_full(fitted, tmp_path):
+    assert tune(Toy(settings={"learning_rate": 0.01}), TABLE, tmp_path, trials=50, method="hyperband") == {
+        "units": 8
+    }
+    epochs = {plan.settings["units"]: epochs for plan, epochs in fitted}
+    assert (len(fitted), epochs[8]) == (4, 18)
+
+
+def test_limits_by_hand():
+    earlier = [
+        Outcome(1, curve=[8, 7, 6, 5, 4, 3, 2, 2.5]),
+        Outcome(1, curve=[9, 9], stopped=True),  # counts at epoch 2 alone
+        Outcome(1, curve=[4, 3, 3.5]),  # converged, so it counts throughout
+        Outcome(error="failed"),
+    ]
+    assert pruning.limits(earlier, 4, epochs=16, hyperband=False) == [(2, 7), (4, 4), (8, 2.5)]
+    assert dict(pruning.limits(earlier, 1, epochs=9, hyperband=True)) == pytest.approx(
+        {1: 20 / 3, 3: 4, 8: 7 / 3}
+    )
+    assert [epoch for epoch, _ in pruning.limits(earlier, 3, epochs=9, hyperband=True)] == [3, 8]
+
+
+def test_a_budget_in_minutes_ends_the_search_within_a_trial(fitted, monkeypatch, tmp_path):
+    from kerasforecast.search import referee
+
+    clock = SimpleNamespace(monotonic=itertools.count().__next__)  # a second for each epoch, and one more
+    monkeypatch.setattr(trial, "time", clock)
+    monkeypatch.setattr(referee, "time", clock)
+    for _ in range(2):
+        tune(Toy(), TABLE, tmp_path, minutes=0.75, prune=False)
+    assert [epochs for _, epochs in fitted] == [18, 18, 8]
+
+
+def test_a_users_ranges_hold_for_every_trial(fitted, tmp_path):
+    space = {"units": "20:30", "learning_rate": [0.5, 0.25], "shortcut": "yes,no"}
+    tune(Toy(), TABLE, tmp_path, trials=12, space=space)
+    tried = [plan.settings for plan, _ in fitted]
+    assert tried[0] == {"units": 20, "learning_rate": 0.25, "shortcut": False, "epochs": 18, "handicap": 1}
+    assert all(type(each["units"]) is int and 20 <= each["units"] <= 30 for each in tried)
+    assert {each["learning_rate"] for each in tried} == {0.5, 0.25}
+    assert {repr(each["shortcut"]) for each in tried} == {"True", "False"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"space": {"unit": "1,2"}}, "Did you mean 'units'"),
+        ({"space": {"units": "1.5:3"}}, "whole number"),
+        ({"space": {"units": "8:2"}}, "low to high"),
+        ({"space": {"handicap": "0:1:log"}}, "above 0"),
+        ({"space": {"units": "1:2:3"}}, "LOW:HIGH"),
+        ({"space": {"units": 4}}, "list of choices"),
+        ({"space": {"shortcut": "0:1"}}, "not a number"),
+        ({"space": {"epochs": "1,2"}}, "both a value and a range"),
+        ({"trials": -1}, "0 or more"),
+        ({"minutes": 0}, "more than 0"),
+        ({"method": "grid"}, "Choose from"),
+        ({"method": "hyperband", "prune": False}, "Leave that on"),
+        ({"workers": 0}, "1 or more"),
+        ({"listen": "8470"}, "HOST:PORT"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(options, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        tune(Toy(epochs=3), TABLE, tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+@given(st.lists(st.sampled_from([None, True, 0, 2, 0.5, "mse", (1, 2)]), min_size=1, unique=True), st.data())
+def test_any_choice_comes_back_from_keras_tuner_as_it_went(choices, data):
+    candidate = Candidate(Plan("m", "default", {"x": choices[0]}, 0, None), {"x": tuple(choices)})
+    value, hp = data.draw(st.sampled_from(choices)), keras_tuner.HyperParameters()
+    hp.values = candidate.encode({"x": value})
+    assert repr(candidate.draw(hp)["x"]) == repr(value)
