@@ -81,7 +81,7 @@ def duration(seconds: float) -> str:
 
 def ticks(times: pd.DatetimeIndex) -> np.ndarray:
     """Microseconds since 1970, in UTC if the stamps have a zone."""
-    return times.values.astype("M8[us]", copy=False).view(np.int64)
+    return (times if times.unit == "us" else times.as_unit("us")).asi8
 
 
 def wall_ticks(times: pd.DatetimeIndex) -> np.ndarray:

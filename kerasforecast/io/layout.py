@@ -12,7 +12,7 @@ HEAD_ROWS = 200  # the layout is worked out from this many rows
 
 _NUMBER = re.compile(r"[-+−($€£]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?\s?[%€)]?")
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|[-%]|[°º].?|deg ?[cf]?|.{1,5}/.{1,4}|[kmg]?(w|wh|v|a|pa|g|m|s|l|hz)|s?m[23²³]|[cfkht]"
+    r"(?i)[(\[].*[)\]]|-+|%|[°º].?|deg ?[cf]?|.{1,5}/.{1,4}|[kmg]?(w|wh|v|a|pa|g|m|s|l|hz)|s?m[23²³]|[cfkht]"
     r"|m?bar[ag]?|psi[ag]?|ppm|rpm|hrs?|min|days?|bbl|stb|m*[s]?cf|units?|utc|[ymdhs:/. -]{6,}"
 )
 _HEADER_WORDS = re.compile(
@@ -20,7 +20,8 @@ _HEADER_WORDS = re.compile(
     r"|receiver|recipient|follower|followee|parent|child|well|injector|producer)(node|id|name)*[12ab]?"
 )
 _FOOTER = re.compile(
-    r"(?i)((grand )?totals?|sum|summe|gesamt|average|avg|mean|min(imum)?|max(imum)?|count|итого|合计|总计)\s*:?"
+    r"(?i)((grand )?totals?|sum|summe|gesamt|average|avg|mean|min(imum)?|max(imum)?|count"
+    r"|итого|合计|总计)\s*:?"
 )
 
 
@@ -29,6 +30,7 @@ class Layout:
     header: int | None  # indices into the rows that were looked at
     start: int
     units: list[int] = field(default_factory=list)
+    comments: bool = False  # whether the file opens with comment lines, and so may have more below
 
 
 def cell_kind(cell: str) -> str:
@@ -54,9 +56,17 @@ def is_footer(row: list[str], width: int) -> bool:
 def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
     """`header` is True if one is expected, None if there may be one, and False if there is none."""
     filled = [i for i, row in enumerate(rows) if any(row)]
-    plain = [i for i in filled if not is_comment(rows[i])] or filled
-    if not plain:
+    if not filled:
         return Layout(None, len(rows))
+    # Ids such as #12 go on all through a file, as comments do not.
+    marked_ids = sum(bool(re.match(r"[#%]\w", rows[i][0])) for i in filled[len(filled) // 2 :]) > 1
+    plain = [i for i in filled if not is_comment(rows[i]) or (marked_ids and rows[i][0][1:2].isalnum())]
+    layout = _find_start(rows, filled, plain or filled, header)
+    layout.comments = bool(plain) and plain[0] != filled[0] and not marked_ids
+    return layout
+
+
+def _find_start(rows: list[list[str]], filled: list[int], plain: list[int], header: bool | None) -> Layout:
     if header is False:
         return Layout(None, plain[0])
     body = [rows[i] for i in plain[len(plain) // 2 :][-30:]]
@@ -109,6 +119,8 @@ def _is_data(row: list[str], kinds: dict[int, str]) -> bool:
 def _describes(row: list[str], kinds: dict[int, str]) -> bool:
     """Whether a row under the header holds units or descriptions, and is not just data with gaps."""
     seen = [cell_kind(row[column]) for column in kinds if column < len(row)]
+    if any(row) and all(_UNIT.fullmatch(cell) and cell_kind(cell) != "number" for cell in row if cell):
+        return True
     return seen.count("text") > seen.count("number") + seen.count("time")
 
 

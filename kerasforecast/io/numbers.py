@@ -25,7 +25,7 @@ class Numbers:
     is_word: np.ndarray | None = None  # the cells that held something other than a number or a blank
     mostly_words: bool = False
     unit: str = ""
-    # Cells such as 1.234 or 1,234 that the column itself does not settle. They were read with a decimal point.
+    # Cells such as 1.234 or 1,234 that nothing settles. They were read with a decimal point.
     doubtful: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
 
@@ -88,11 +88,15 @@ def _read_with_comma(
         either = (has_point & groups_by_point) | (has_comma & ~groups_by_comma)
         return only_comma | (both & either), np.zeros_like(both)
     mark = "." if only_point.any() else "," if only_comma.any() else usual
+    if mark is None and matches(text, r"^\d{3}$").any() and matches(text, r"^\d+,\d\d0$").any():
+        mark = "."  # whoever writes 950 bare would not write a decimal fraction as 1,230
     return comma & (mark == ","), both & (has_point | has_comma) & (mark is None)
 
 
 def _bare(text: pa.Array) -> tuple[pa.Array, str]:
     """Strip what surrounds the digits, and return the unit if all cells that have one agree."""
+    if matches(text, "[０-９]").any():
+        text = pc.utf8_normalize(text, "NFKC")
     for pattern, replacement in (
         (r"^'", ""),
         (r"^[−–]([\d.,])", r"-\1"),

@@ -4,6 +4,8 @@ import datetime
 import gzip
 import io
 import os
+import re
+import zipfile
 import zlib
 from functools import partial
 from pathlib import Path
@@ -15,11 +17,13 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.delimited import Opener, read_delimited
+from kerasforecast.io.delimited import read_delimited
 from kerasforecast.io.layout import HEAD_ROWS
 from kerasforecast.io.options import Format
 from kerasforecast.io.sheet import Cells, Sheet, check_size, settle_layout, tidy, trimmed
+from kerasforecast.io.text_file import Opener
 from kerasforecast.io.wording import Routine, key, quoted
+from kerasforecast.limits import check_limit
 
 
 def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
@@ -43,7 +47,7 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
         raise InputError(f"There is no file {path}.") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name the file or files in it.") from None
-    except (OSError, EOFError, zlib.error, CalamineError, pa.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException) as error:
         raise InputError(f"{path} cannot be read: {error}. Save it again as CSV, xlsx or Parquet.") from None
 
 
@@ -116,9 +120,31 @@ def _cell_text(value: Any) -> str:
     return str(value).strip()
 
 
+def _from_workbook(cells: tuple[Any, ...]) -> Cells:
+    if all(type(cell) is float or cell == "" for cell in cells):
+        return np.array([np.nan if cell == "" else cell for cell in cells], np.float64)
+    return pa.array(map(_cell_text, cells), pa.string())
+
+
+def _check_extent(content: bytes, name: str) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell in a far corner could exhaust the memory."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+            with archive.open(member) as page:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', page.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
+                where = f"A sheet of {name}, used as far as {(corner[1] + corner[2]).decode()},"
+                check_limit("cells", width * int(corner[2]), where)
+
+
 def _read_workbook(open_file: Opener, name: str, format: Format, header: bool | None) -> Sheet:
     with open_file() as file:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+        content = file.read()
+    _check_extent(content, name)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     names = book.sheet_names
     wanted = [title for title in names if format.sheet is None or key(title) == key(str(format.sheet))]
     if not wanted:
@@ -136,9 +162,7 @@ def _read_workbook(open_file: Opener, name: str, format: Format, header: bool | 
     rows, top = page.to_python(), page.start[0] + 1 if page.start else 1
     head = [[_cell_text(cell) for cell in row] for row in rows[: HEAD_ROWS + (format.header_row or 0)]]
     layout = settle_layout(head, header, None if format.header_row is None else format.header_row - top)
-    columns = [
-        pa.array(map(_cell_text, cells), pa.string()) for cells in zip(*rows[layout.start :], strict=True)
-    ]
+    columns = [_from_workbook(cells) for cells in zip(*rows[layout.start :], strict=True)]
     sheet = Sheet(name, None, columns, np.arange(layout.start, len(rows)), lambda i: f"row {i + top}")
     titles = head[: layout.start if layout.header is None else layout.header]
     sheet.preamble = [" ".join(filter(None, row)) for row in titles if any(row)]

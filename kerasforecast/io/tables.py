@@ -272,7 +272,7 @@ def _drop_empty_rows(sheets: list[Sheet]) -> np.ndarray:
                 break
         kept = np.flatnonzero(~empty)
         if len(kept):
-            numbers.append(start + kept - kept[0] * (sheet.name != "the table"))
+            numbers.append(start + kept)
             start = numbers[-1][-1] + 1
         sheet.keep(~empty)
     return np.concatenate(numbers) if numbers else np.empty(0, int)

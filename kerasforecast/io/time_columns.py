@@ -72,12 +72,13 @@ def find(table: Table, taken: Collection[str] = ()) -> list[str]:
             f"{table.name} has several columns that could be the time: {quoted(dates)}. "
             "Choose one with --time (--date for wells)."
         )
-    hours = [name for name in names if _part(name) == "hour"]
+    hours = [name for name in names if _part(name) == "hour" and _goes_round(table, name)][:1]
+    hours += [name for name in names if hours and _part(name) == "minute"][:1]
     if (clocks or hours) and not _has_time_of_day(table, dates[0]):
         # Beside dates that never repeat, "Hour" or "08:30" is a reading, such as time on stream.
         named = [name for name in clocks if is_time_name(name)]
         if named or len(as_text(table.cells(dates[0])).unique()) < len(table):
-            return dates + (named or clocks or hours)[:1]
+            return dates + ((named or clocks)[:1] or hours)
     return dates
 
 
@@ -119,7 +120,9 @@ def read(table: Table, names: list[str], order: DayOrder) -> pd.DatetimeIndex:
         days, rest = _from_parts(table, names[:3]), names[3:]
     else:
         if len(names) > 1:
-            names = sorted(names, key=lambda name: _is_clock(table, name) or _part(name) == "hour")
+            names = sorted(
+                names, key=lambda name: _is_clock(table, name) or _part(name) in ("hour", "minute")
+            )
         days, rest = _from_column(table, names[0], order), names[1:]
     if not rest:
         return days
@@ -218,6 +221,12 @@ def _is_clock(table: Table, name: str) -> bool:
         return False
     sample = table.sample(name)
     return 2 * matches(sample, LOOKS_LIKE_CLOCK).sum() > len(sample)
+
+
+def _goes_round(table: Table, name: str) -> bool:
+    """Hours of the day take turns, where hours on stream are mostly 24."""
+    counts = as_text(table.cells(name)).value_counts().field("counts").to_numpy()
+    return bool(counts.max() <= 0.55 * len(table))
 
 
 def _is_compact(table: Table, name: str) -> bool:

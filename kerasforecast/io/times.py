@@ -35,7 +35,8 @@ STAMP = rf"^{_DATE}(?:(?:[t ,_]+| - ){_CLOCK})?$"
 # Narrower than STAMP, for telling a column of dates from one of numbers or ids.
 LOOKS_LIKE_DATE = (
     rf"(?i)^{_WEEKDAY}(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(\d\d|\d{{4}})"
-    rf"|(19|20)\d\d[-/](0?[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/](19|20)\d\d|\d{{4}}年\d\d?月(\d\d?日)?|\d{{8}}[t ]\d\d:?\d\d(\d\d)?"
+    rf"|(19|20)\d\d[-/](0?[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/](19|20)\d\d"
+    r"|\d{4}年\d\d?月(\d\d?日)?|\d{8}[t ]\d\d:?\d\d(\d\d)?"
     rf"|(\d{{1,4}}(st|nd|rd|th)?[-/. ]*)?({_MONTH})[-/., ]*(\d\d?(st|nd|rd|th)?[-/., ]+)?\d{{2,4}}"
     r"|\d{4}[- ]?q[1-4]|q[1-4][- /]\d{4})($|[ ,_]|t\d|:\d|z$)"
 )
@@ -78,6 +79,7 @@ def parse_times(
     if not len(text):
         return from_ticks(np.full(len(rows), NAT))
     if not matches(text, STAMP).all():
+        text = pc.utf8_normalize(text, "NFKC")
         for pattern, replacement in _REWRITES:
             text = pc.replace_substring_regex(text, pattern, replacement)
 

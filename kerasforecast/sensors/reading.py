@@ -1,5 +1,6 @@
 """Reading a plant's table for training, or new data for a trained model."""
 
+import re
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -10,9 +11,9 @@ import pandas as pd
 from kerasforecast.errors import InputError
 from kerasforecast.io.clock import SECOND, Clock, from_ticks
 from kerasforecast.io.tables import Table, read_table
-from kerasforecast.io.wording import Routine, counted
+from kerasforecast.io.wording import Routine, counted, some
 from kerasforecast.limits import check_limit
-from kerasforecast.sensors import spacing
+from kerasforecast.sensors import ordering, spacing
 from kerasforecast.sensors.bad_readings import declared_missing, doubts
 from kerasforecast.sensors.grid import Grid
 from kerasforecast.sensors.options import SensorOptions
@@ -33,8 +34,8 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
         trained_clock = like[1]
         check_present(table, columns)
     grid, series_names = _sorted_rows(table, columns, trained_clock)
-    grid.drop_strays()
-    clock = _settle_clock(grid, options, trained_clock)
+    ordering.drop_strays(grid)
+    clock = _settle_clock(grid, options, trained_clock) if columns.time or options.resample else Clock()
     positions = grid.drop_blank_runs(grid.number_steps(clock), columns.targets + columns.past + columns.known)
     stretch = grid.fill_gaps(clock, positions)
     for name in columns.static:
@@ -65,7 +66,7 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
         horizon=steps[-1],
         steps=steps,
         lookback=None if options.lookback is None else int(options.lookback),
-        notes=notes,
+        notes=_briefly(notes),
         rows_read=len(table),
     )
 
@@ -84,7 +85,7 @@ def read_future(
     if options.resample:
         grid.resample(clock)
     else:
-        grid.merge_repeats()
+        ordering.merge_repeats(grid)
 
     wanted = spacing.instants(times)
     if not columns.time:
@@ -106,7 +107,7 @@ def read_future(
     for name, column in grid.values.columns.items():
         if (blank := np.isnan(column)).any():
             raise InputError(
-                f"The future table has no usable {name!r} for {named(blank)}, on {grid.place(blank)}. Fill it in."
+                f"The future table needs a value of {name!r} for {named(blank)}, on {grid.place(blank)}."
             )
     return grid.values.frame(len(rows))
 
@@ -161,7 +162,7 @@ def _sorted_rows(table: Table, columns: Columns, clock: Clock | None) -> tuple[G
     series, names = read_series(table, columns.series)
     times = read_stamps(table, columns, series, clock)
     grid = Grid(table, read_values(table, columns), times, series, np.arange(len(table)))
-    grid.sort()
+    ordering.sort(grid)
     return grid, names
 
 
@@ -169,16 +170,27 @@ def _settle_clock(grid: Grid, options: SensorOptions, trained: Clock | None) -> 
     if options.resample:
         clock = spacing.resampling_clock(options.resample, grid.times)
         count = len(grid.times)
+        if grid.repeats.mean() > 0.2:
+            grid.table.note("Averaged rows that share a time. If they are of several series, give --series.")
         grid.resample(clock)
         spacing.check_not_finer(clock, grid.times, grid.starts)
         note = f"Averaged {counted(count, 'row')} to one {clock}; each is stamped at the end of its period."
         grid.table.note(Routine(note))
         return clock
-    grid.merge_repeats()
+    ordering.merge_repeats(grid)
     if trained is None:
         return spacing.infer_clock(grid.times, grid.starts)
     spacing.check_clock(trained, grid.times, grid.starts, grid.table.name)
-    return spacing.in_own_zone(trained, grid.times)
+    return spacing.on_own_calendar(trained, grid.times)
+
+
+def _briefly(notes: list[str]) -> list[str]:
+    """A historian's status words can put the same note on each of a hundred columns."""
+    alike = [note for note in notes if re.fullmatch(r"(['\"]).*\1: took .* as missing\.", note)]
+    if len(alike) <= 5:
+        return notes
+    rest = f"Likewise for {some([note.partition(': took')[0] for note in alike[4:]])}."
+    return [rest if note == alike[4] else note for note in notes if note not in alike[5:]]
 
 
 def _check_readings_left(grid: Grid, columns: Columns) -> None:

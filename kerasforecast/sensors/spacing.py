@@ -181,8 +181,13 @@ def suggested_step(times: pd.Index, starts: np.ndarray) -> str:
     return count + {"s": "s", "m": "min", "h": "h", "d": "D", "w": "W"}[unit[0]]
 
 
-def in_own_zone(clock: Clock, times: pd.Index) -> Clock:
-    return replace(clock, zone=zone_name(times)) if isinstance(times, pd.DatetimeIndex) else clock
+def on_own_calendar(clock: Clock, times: pd.Index) -> Clock:
+    """A trained model's step, with the zone and the day of the month that new data keeps to."""
+    if not isinstance(times, pd.DatetimeIndex):
+        return clock
+    if clock.kind == "months" and (times.is_month_start.all() or times.is_month_end.all()):
+        clock = replace(clock, day=1 if times[0].day == 1 else 31)
+    return replace(clock, zone=zone_name(times))
 
 
 def _days(times: pd.Index) -> np.ndarray:
