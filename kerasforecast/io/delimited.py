@@ -65,7 +65,8 @@ def _read(text: TextFile, format: Format, header: bool | None) -> Sheet:
 def _head(text: TextFile) -> tuple[list[int], list[int], list[list[str]]]:
     """The first rows, by line and record number. Empty lines stay: they set a title apart from the header."""
     lines: list[int] = []
-    records, rows = [], []
+    records: list[int] = []
+    rows: list[list[str]] = []
     for record, (line, row) in enumerate(islice(text.records(), len(text.head))):
         follows_gap = 1 < line <= len(text.head) and not text.head[line - 2].strip() and line - 1 not in lines
         lines += [line - 1] * follows_gap + [line]

@@ -82,6 +82,8 @@ def _find_start(rows: list[list[str]], filled: list[int], plain: list[int], head
 
     above = [i for i in (filled if header else plain) if i < start and 2 * _count(rows[i]) > width]
     above = [i for i in above if i in plain] or [i for i in above[-1:] if len(rows[i]) == len(rows[start])]
+    if header and not above:  # too narrow for the rows, which the reader will say
+        above = [i for i in plain if i == start - 1 and _count(rows[i]) > 1]
     if not above:
         numbered = rows[start] in ([str(n + base) for n in range(len(rows[start]))] for base in (0, 1))
         return Layout(start, start + 1) if header and numbered else Layout(None, start)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from kerasforecast.io.wording import Routine, counted, quoted
 from kerasforecast.limits import check_limit
 
 # Text is an Arrow array, trimmed, with "" for a blank. Typed sources also give numbers and times.
-Cells = pa.Array | np.ndarray | pd.DatetimeIndex
+Cells: TypeAlias = pa.Array | np.ndarray | pd.DatetimeIndex
 
 
 @dataclass

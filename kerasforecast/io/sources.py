@@ -53,11 +53,15 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
 
 def _opener(path: Path) -> Opener:
     """A file is read more than once, so what comes down a pipe is kept."""
-    raw: Opener = partial(path.open, "rb") if path.is_file() else partial(io.BytesIO, path.read_bytes())
+    piped = None if path.is_file() else path.read_bytes()
+
+    def raw() -> BinaryIO:
+        return path.open("rb") if piped is None else io.BytesIO(piped)
+
     with raw() as file:
         if file.read(2) != b"\x1f\x8b":
             return raw
-    return lambda: cast(BinaryIO, gzip.open(path if path.is_file() else raw()))
+    return lambda: cast(BinaryIO, gzip.open(path if piped is None else raw()))
 
 
 def _read_parquet(open_file: Opener, name: str, header: bool | None) -> Sheet:
@@ -71,7 +75,7 @@ def _read_parquet(open_file: Opener, name: str, header: bool | None) -> Sheet:
 
 
 def _from_frame(frame: pd.DataFrame, name: str, header: bool | None) -> Sheet:
-    check_size(*frame.shape, name)
+    check_size(len(frame), len(frame.columns), name)
     headings = [" ".join(map(str, h)) if isinstance(h, tuple) else str(h) for h in frame.columns]
     columns = [_from_pandas(values) for _, values in frame.items()]
     for level in reversed(range(frame.index.nlevels)):
@@ -144,7 +148,7 @@ def _read_workbook(open_file: Opener, name: str, format: Format, header: bool | 
     with open_file() as file:
         content = file.read()
     _check_extent(content, name)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     names = book.sheet_names
     wanted = [title for title in names if format.sheet is None or key(title) == key(str(format.sheet))]
     if not wanted:
