@@ -2,13 +2,12 @@
 
     python benchmarks/wells_flood.py [--first-seed 0] [--seeds 3] [--wells 50] [--months 120]
 
-Each seed is another field. Defaults were chosen on seeds from 1000. pywaterflood's CRM runs too if
-it is installed.
+Each seed is another field. Defaults were chosen on seeds from 1000. --crm adds pywaterflood's CRM,
+which must be installed and takes minutes.
 """
 
 import argparse
 import time
-from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -31,7 +30,9 @@ def crm_error(field: Field, test: int) -> float:
     on_stream = np.where(field.producing, days, np.nan)
     liquid = (oil + field.column("water")) / on_stream
     injection = np.nan_to_num(field.column("injection") / field.days).astype(float)
-    pairs = find_links(field, link_radius(field, 12), field.injecting.any(1), field.producing.any(1)).pairs
+    unit = np.nanmedian(liquid)  # its optimiser converges better on rates near 1
+    liquid, injection = liquid / unit, injection / unit
+    pairs = find_links(field, link_radius(field, 16), field.injecting.any(1), field.producing.any(1)).pairs
     errors = []
     for well in np.flatnonzero(field.producing.any(axis=1)):
         ran = np.flatnonzero(field.producing[well])
@@ -53,7 +54,7 @@ def crm_error(field: Field, test: int) -> float:
     return float(np.nanmean(errors))
 
 
-def run(seed: int, wells: int, months: int, settings: dict[str, str]) -> dict[str, float]:
+def run(seed: int, wells: int, months: int, settings: dict[str, str], crm: bool) -> dict[str, float]:
     tables, tested = waterflood(seed, wells, months), months // 5
     model = kf.WellForecaster(
         wells=tables["wells"],
@@ -66,7 +67,7 @@ def run(seed: int, wells: int, months: int, settings: dict[str, str]) -> dict[st
     model.fit(field)
     row = {"seconds": time.perf_counter() - start, "epochs": len(model.history_["loss"])}
     row |= {label: scores["mae"] for label, scores in model.metrics_["scores"].items()}
-    if find_spec("pywaterflood"):
+    if crm:
         row["CRM"] = crm_error(field, months - tested)
     found = model.sensitivities(tables["production"])[["injector", "producer", "sensitivity"]]
     # Every true link counts, with a sensitivity of zero if the model lacks it.
@@ -83,8 +84,9 @@ if __name__ == "__main__":
     parser.add_argument("--wells", type=int, default=50)
     parser.add_argument("--months", type=int, default=120)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--crm", action="store_true")
     given = parser.parse_args()
     settings = dict(pair.split("=") for pair in given.set)
     seeds = range(given.first_seed, given.first_seed + given.seeds)
-    table = pd.DataFrame([run(seed, given.wells, given.months, settings) for seed in seeds], seeds)
+    table = pd.DataFrame([run(seed, given.wells, given.months, settings, given.crm) for seed in seeds], seeds)
     print(pd.concat([table, table.agg(["mean"])]).round(2).to_string())

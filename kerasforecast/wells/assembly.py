@@ -47,7 +47,7 @@ def describe(model: keras.Model, columns: Columns, static: list[str]) -> dict[st
         ),
         "origin": Port("The last month of the history, as YYYYMM."),
         "plan": Port(
-            "Each well's planned monthly values, from the month after the origin. NaN carries on as at the origin.",
+            "Each well's planned values for the months after the origin. NaN carries on as at the origin.",
             columns.known,
             axes=("wells", "steps", "known"),
         ),

@@ -17,7 +17,7 @@ def last_value(field: Field, target: str, origins: np.ndarray) -> np.ndarray:
 
 
 def arps(field: Field, target: str, origins: np.ndarray) -> np.ndarray:
-    """Arps's decline, q = q0 / (1 + b D t)^(1/b), fitted to the log rate since the peak of the last two years.
+    """Arps's decline, q = q0 / (1 + b D t)^(1/b), fitted to log rates since the last two years' peak.
 
     If time on stream is planned, the curve is fitted to the rate on stream and follows the plan.
     """

@@ -103,8 +103,8 @@ def _verdict(
     verdict = [
         f"From {period}, {name}'s p50 of {field.columns.targets[0]} was off by "
         f"{own['mae']:{',.0f' if own['mae'] >= 100 else '.3g'}} a well and month: {', '.join(margins)}.",
-        f"The p10-p90 band, meant to hold 80%, held {held['wells']:.0%} of wells' months and {held['field']:.0%} of "
-        "the field's. p10 is the low case, which reserves reports call P90.",
+        f"The p10-p90 band, meant to hold 80%, held {held['wells']:.0%} of wells' months and "
+        f"{held['field']:.0%} of the field's. p10 is the low case, which reserves reports call P90.",
     ]
     if field.columns.known:
         verdict.append(f"The plan was what then happened to {' and '.join(field.columns.known)}.")

@@ -176,7 +176,7 @@ class WellFeatures(keras.layers.Layer):
         parts = [
             last[:, :, 0],
             window.uptime[:, :, -4:],
-            own[:, :, -4:],
+            own[:, :, -12:],
             *tf.unstack(departure[:, :, -6:], axis=2),
         ]
         for months in (3, 6, departure.shape[2]):

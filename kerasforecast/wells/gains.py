@@ -5,6 +5,7 @@ Gains are found by non-negative least squares, pulled towards what distance alon
 much injection explains, and how hard to pull, are chosen by forecasting the last of the given months.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,9 +25,16 @@ from kerasforecast.wells.scales import Scales
 from kerasforecast.wells.window import CARRY
 
 SHARES = (0.0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9)  # of a producer's rate that is owed to injection
-FREEDOMS = (0.0, 0.03, 0.1, 0.3)  # how far one link's share may be expected to stray
+FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0)  # how far one link's share may be expected to stray
+TIE = 1.002
 KNOT_MONTHS = 12
 JUDGES = 60  # producers that the choice is tried on
+WEAK_EVIDENCE = {
+    "distance": "The training data did not show which injector supports which producer, so the response to "
+    "injection is shared out by distance.",
+    "nothing": "The training data showed no sign that producers follow injection, so the forecast does not "
+    "respond to the amount injected.",
+}
 
 
 @dataclass(frozen=True)
@@ -34,13 +42,13 @@ class Producer:
     links: np.ndarray  # its places among the field's links
     months: np.ndarray  # those in which it ran
     log_rate: np.ndarray
+    shared: np.ndarray  # the whole field's dips and peaks in those months
     injection: np.ndarray  # [lags, months, links]
     nearness: np.ndarray
 
     def first(self, count: int) -> "Producer":
-        return Producer(
-            self.links, self.months[:count], self.log_rate[:count], self.injection[:, :count], self.nearness
-        )
+        monthly = (self.months[:count], self.log_rate[:count], self.shared[:count], self.injection[:, :count])
+        return Producer(self.links, *monthly, self.nearness)
 
 
 @dataclass(frozen=True)
@@ -53,12 +61,14 @@ class Fit:
         return 1 - self.explained + producer.injection[self.lag] @ self.gains
 
 
-def fit_gains(layer: InjectionSupport, field: Field, links: Links, scales: Scales) -> None:
+def fit_gains(layer: InjectionSupport, field: Field, links: Links, scales: Scales) -> str:
+    """Set the layer's weights, and say what they rest on: "data", "distance" or "nothing"."""
     nearness = np.exp(-np.nan_to_num(links.distance / scales.distance, nan=1.0).clip(max=10))
     producers = _producers(field, links, scales, nearness)
     judges = sorted(producers, key=lambda producer: -len(producer.months))[:JUDGES]
-    share = min(SHARES, key=lambda share: _forecast_error(judges, share, 0.0))
-    freedom = min(FREEDOMS, key=lambda freedom: _forecast_error(judges, share, freedom))
+    # Where the data cannot tell, take it that injection does some good, and that distance decides where.
+    share = max(_as_good(SHARES, lambda share: _forecast_error(judges, share, 0.0))) if judges else 0.0
+    freedom = min(_as_good(FREEDOMS, lambda freedom: _forecast_error(judges, share, freedom)))
 
     gain, explained = np.zeros(layer.gain.shape), np.zeros(layer.explained.shape)
     fitted = np.zeros(len(gain), bool)
@@ -72,6 +82,12 @@ def fit_gains(layer: InjectionSupport, field: Field, links: Links, scales: Scale
     layer.gain.assign(gain)
     layer.explained.assign(explained)
     layer.new_gain.assign([new_gain])
+    return "data" if freedom else "distance" if share else "nothing"
+
+
+def _as_good(choices: tuple[float, ...], error: Callable[[float], float]) -> list[float]:
+    errors = np.array([error(choice) for choice in choices])
+    return [choice for choice, found in zip(choices, errors, strict=True) if found <= TIE * errors.min()]
 
 
 def _producers(field: Field, links: Links, scales: Scales, nearness: np.ndarray) -> list[Producer]:
@@ -87,26 +103,38 @@ def _producers(field: Field, links: Links, scales: Scales, nearness: np.ndarray)
     rate = field.column(columns.targets[0]) / days
     ran = (rate > 0) & (days > field.days / 3)
 
+    log_rate = np.log(np.where(ran, rate, np.nan))
+    shared = _shared_swings(log_rate)
+
     producers = []
     for well, own in pd.Series(links.pairs[:, 1]).groupby(links.pairs[:, 1]).indices.items():
         months = np.flatnonzero(ran[well])
         if len(months) >= 8:
             near = injection[links.pairs[own, 0]][..., months].transpose(1, 2, 0)
-            producers.append(Producer(own, months, np.log(rate[well, months]), near, nearness[own]))
+            producers.append(
+                Producer(own, months, log_rate[well, months], shared[months], near, nearness[own])
+            )
     return producers
+
+
+def _shared_swings(log_rate: np.ndarray) -> np.ndarray:
+    """A shutdown stops injectors and producers alike. Unless it is set apart, it passes for a connection."""
+    by_month = pd.DataFrame(log_rate.T)
+    swings = by_month - by_month.rolling(7, center=True, min_periods=1).median()
+    return swings.median(axis=1).where(swings.count(axis=1) >= 5, 0.0).to_numpy()
 
 
 def _forecast_error(producers: list[Producer], share: float, freedom: float) -> float:
     """The error in changes over one to three months, on the last third of each producer's months."""
-    total = 0.0
+    changes = [np.zeros((0, 2))]
     for producer in producers:
         count = 2 * len(producer.months) // 3
         fit = _fit(producer.first(count), share, freedom)
-        level = (producer.log_rate - np.log(fit.support(producer)))[count - 1 :]
-        for step in (1, 2, 3):
-            change = level[step:] - level[:-step]
-            total += np.abs(change).clip(max=1).sum()
-    return total
+        level = producer.log_rate - np.log(fit.support(producer))
+        later = np.column_stack([level, producer.shared])[count - 1 :]
+        changes += [later[step:] - later[:-step] for step in (1, 2, 3)]
+    own, shared = np.concatenate(changes).T
+    return min(np.abs(own - part * shared).clip(max=1).sum() for part in np.linspace(0, 1.2, 7))
 
 
 def _fit(producer: Producer, share: float, freedom: float) -> Fit:
@@ -116,6 +144,8 @@ def _fit(producer: Producer, share: float, freedom: float) -> Fit:
     if not freedom:
         return fit
     trend = _trend_basis(producer.months)
+    if producer.shared.any():
+        trend = np.column_stack([trend, producer.shared])
     stiffness = np.diag(np.maximum(producer.injection[0].max(axis=0), 0.1) / freedom)
     weights = np.ones(len(producer.months))
     for _ in range(4):  # Gauss-Newton steps, each discounting the months that the last one fitted badly

@@ -4,6 +4,7 @@ import re
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.tables import Table
+from kerasforecast.io.wording import quoted
 
 USUAL = {
     "well": ["well", "wellname", "wellborename", "wellbore", "wellid", "uwi", "api", "series", "name"],
@@ -11,7 +12,17 @@ USUAL = {
     "water": ["water", "watervolume", "watervol", "waterproduction"],
     "gas": ["gas", "gasvolume", "gasvol", "gasproduction"],
     "injection": ["injection", "waterinjection", "waterinjected", "injected", "wi"],
-    "days_on": ["dayson", "daysonstream", "producingdays", "hourson", "onstream", "onstreamhrs"],
+    "days_on": [
+        "dayson",
+        "daysonstream",
+        "daysonline",
+        "producingdays",
+        "daysproduced",
+        "proddays",
+        "hourson",
+        "onstream",
+        "onstreamhrs",
+    ],
     "x": ["x", "easting"],
     "y": ["y", "northing"],
     "latitude": ["latitude", "lat"],
@@ -31,11 +42,5 @@ def usual(table: Table, part: str) -> str | None:
 def required(table: Table, part: str, fix: str) -> str:
     name = usual(table, part)
     if name is None:
-        raise InputError(f"Found no {part} column among {', '.join(map(repr, table.names))}. {fix}")
+        raise InputError(f"Found no {part} column among {quoted(table.names, 20)}. {fix}")
     return name
-
-
-def some(names: list[str], most: int = 5) -> str:
-    """A list for a message, cut short if it is long."""
-    shown = ", ".join(map(repr, names[:most]))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

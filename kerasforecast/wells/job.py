@@ -50,13 +50,16 @@ class WellJob:
         self.actual = months_around(
             self.seen.values[..., : len(field.columns.targets)], self.origins, 1, field.horizon
         )
-        self.trainer = self._network()
+        self.network = self._network()
+        # Compiled apart, so that the saved network holds no loss function and no optimizer.
+        self.trainer = keras.Model(self.network.input, self.network.output)
         replicas = tf.distribute.get_strategy().num_replicas_in_sync
         self.batch = replicas * max(
             1, min(plan.settings["batch_months"], WELLS_PER_BATCH // len(self.seen.wells))
         )
         self.steps = math.ceil((split.validation - 1) / self.batch)
         loop.compile_trainer(self.trainer, plan.settings, _loss, steps_per_call=self.steps)
+        self.trainer.optimizer.build(self.trainer.trainable_variables)
 
     def fit(self, control: Control) -> History:
         self.progress = control.progress
@@ -83,7 +86,7 @@ class WellJob:
             columns.targets.index(name) for name in (columns.oil, columns.water) if name in columns.targets
         ]
         volumes = WellVolumes(pair if len(pair) == 2 else None, name="volumes")
-        model = assemble(self.features, self.trainer, volumes, self.state)
+        model = assemble(self.features, self.network, volumes, self.state)
         scaling = {name: self.scaled[name] for name in SCALING if name in self.scaled}
         inputs = {"output": self._network_output(), **scaling}
         self.medians = volumes.parts(inputs)[1].numpy()
@@ -169,6 +172,7 @@ class WellJob:
             "request": [name for name, used in wanted.items() if used],
             "radius": radius,
             "links": self.links.names(seen.wells),
+            "gains_from": None,
             "injection_ranges": injection_ranges(seen),
             "trained_until": str(seen.months[-1]),
         }
@@ -176,7 +180,9 @@ class WellJob:
     def _fit_gains(self, stop: int) -> None:
         if self.features.support is not None:
             early = replace(self.seen, months=self.seen.months[:stop], values=self.seen.values[:, :stop])
-            fit_gains(self.features.support, early, self.links, self.features.scales)
+            self.state["gains_from"] = fit_gains(
+                self.features.support, early, self.links, self.features.scales
+            )
 
     def _scale(self, request: Arrays) -> Arrays:
         return {name: values.numpy() for name, values in self.features(request).items()}
@@ -198,7 +204,7 @@ class WellJob:
         return spec.build(shape, **{name: settings[name] for name in spec.settings})
 
     def _examples(self, first: int, stop: int) -> tuple[tf.data.Dataset, Any]:
-        """The origins from `first` on, scored on the months before `stop`, and how to fetch a batch of them."""
+        """The origins from `first` on, scored on months before `stop`, and how to fetch a batch."""
         part = slice(first, stop - 1)
         unit, actual = self.scaled["unit"][part], self.actual[part]
         months = self.origins[part, None] + np.arange(1, self.field.horizon + 1)

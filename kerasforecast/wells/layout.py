@@ -9,8 +9,9 @@ import pandas as pd
 from kerasforecast.errors import InputError
 from kerasforecast.io.options import Format, listed
 from kerasforecast.io.tables import Table, read_table
+from kerasforecast.io.wording import quoted
 from kerasforecast.limits import check_limit
-from kerasforecast.wells.headers import required, some, usual
+from kerasforecast.wells.headers import required, usual
 from kerasforecast.wells.options import WellOptions
 
 EARTH_RADIUS = 6_371_000.0
@@ -70,7 +71,7 @@ def check_located(layout: Layout, wells: list[str], rows: np.ndarray, table: Tab
     """`rows` are where `table` first names each of the wells."""
     lost = [index for index, well in enumerate(wells) if well not in layout.positions]
     if layout.links_by_distance and lost:
-        others = f" Nor have {some([wells[index] for index in lost[1:]])}." if lost[1:] else ""
+        others = f" Nor have {quoted([wells[index] for index in lost[1:]])}." if lost[1:] else ""
         raise InputError(
             f"Well {wells[lost[0]]!r} ({table.place(rows[lost[0]])}) has no coordinates.{others} "
             "Give them, under the same well name, in the --wells file."
@@ -93,9 +94,7 @@ def _with_wells(
     geographic = all(spherical) and (layout.geographic or not all(planar))
     axes = [axis for axis in (spherical if geographic else planar) if axis]
     if len(axes) == 1:
-        raise InputError(
-            f"The wells file has {axes[0]!r} but not its partner. Give x and y, or latitude and longitude."
-        )
+        raise InputError(f"The wells file has {axes[0]!r} alone. Give x and y, or latitude and longitude.")
     if layout.positions and axes and geographic != layout.geographic:
         wanted = "latitude and longitude" if layout.geographic else "x and y"
         raise InputError(f"The model was trained on {wanted}. Give the wells file in those coordinates.")
@@ -105,7 +104,7 @@ def _with_wells(
         taken = [key, *planar, *spherical, *(table.find(name) for name in ignore if table.has(name))]
         static_names = [name for name in table.names if name not in taken and table.kind(name) == "number"]
         if unused := [name for name in table.names if name not in taken + static_names]:
-            notes.append(f"Left out of the wells file, as they hold no numbers: {some(unused)}.")
+            notes.append(f"Left out of the wells file, as they hold no numbers: {quoted(unused)}.")
     numbers = np.array(
         [table.numbers(table.find(name), strict=name in axes) for name in axes + static_names]
     ).T.reshape(len(names), -1)
@@ -117,7 +116,7 @@ def _with_wells(
             continue
         if not np.array_equal(values, numbers[first.setdefault(well, row)], equal_nan=True):
             raise InputError(
-                f"Well {well!r} is described differently at {table.place(first[well])} and {table.place(row)}. "
+                f"Well {well!r} differs between {table.place(first[well])} and {table.place(row)}. "
                 "Keep one of the rows."
             )
         if geographic and (abs(values[0]) > 360 or abs(values[1]) > 90):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.tables import Table
+from kerasforecast.io.wording import Routine, counted
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.field import Columns
 from kerasforecast.wells.layout import well_names
@@ -27,17 +28,19 @@ class Monthly:
 class Rows:
     """A table's rows, each with a well and a date."""
 
-    def __init__(self, table: Table, well: str, date: list[str], notes: list[str]) -> None:
+    def __init__(
+        self, table: Table, well: str, date: list[str], notes: list[str], day_first: bool | None = None
+    ) -> None:
         self.table, self.notes = table, notes
         self.names = well_names(table, well)
-        self.times = table.times(date).tz_localize(None)
+        self.well, wells = pd.factorize(self.names)
+        self.wells = list(wells)
+        self.times = table.times(date, usual_day_first=day_first, series=self.well).tz_localize(None)
         if not len(table):
             raise InputError("The table has no rows.")
         for row in np.flatnonzero((self.names == "") | self.times.isna())[:1]:
             lack = f"Well {self.names[row]!r} has no date" if self.names[row] else "There is no well name"
             raise InputError(f"{lack} at {table.place(row)}. Fill it in, or remove the row if it is a total.")
-        self.well, wells = pd.factorize(self.names)
-        self.wells = list(wells)
         check_limit("wells", len(self.wells))
         self.month = self.times.to_period("M").asi8
         self.daily = self._are_daily()
@@ -66,10 +69,11 @@ class Rows:
         if self.daily:
             count = np.bincount(cell, minlength=len(values)).reshape(shape)
             short = ((count > 0) & (count < months.days_in_month.to_numpy()))[:, :-1].sum()
-            self.notes.append(
-                "Summed daily rows to months."
-                + (f" In {short:,} well-months some days have no row; they add nothing." if short else "")
-            )
+            self.notes.append(Routine("Summed daily rows to months."))
+            if short:
+                self.notes.append(
+                    f"In {counted(short, 'well-month')}, some days have no row and add nothing."
+                )
         day = 31 if self.times.is_month_end.all() else int(np.bincount(self.times.day).argmax())
         return Monthly(
             self.wells,
@@ -92,7 +96,7 @@ class Rows:
                 row = int(np.argmax(self.month == months[gap + 1 if after <= before else gap]))
                 raise InputError(
                     f"The date {self.times[row]:%Y-%m-%d} of {self.about(row)} is "
-                    f"{months[gap + 1] - months[gap]:,} months from the other rows. Correct it or remove the row."
+                    f"{months[gap + 1] - months[gap]:,} months from the rest. Correct it or remove the row."
                 )
 
     def _are_daily(self) -> bool:
@@ -121,7 +125,7 @@ class Rows:
         numbers = np.where(np.isin(numbers, columns.missing), np.nan, numbers)
         for row in np.flatnonzero(np.abs(numbers) > LARGEST)[:1]:
             raise InputError(
-                f"{name!r} is {numbers[row]:g} for {self.about(row)}. Correct it, or declare it with --missing."
+                f"{name!r} is {numbers[row]:g} for {self.about(row)}. Correct it, or use --missing."
             )
         negative = np.flatnonzero(numbers < 0) if name in [*columns.volumes, columns.days_on] else []
         if len(negative):

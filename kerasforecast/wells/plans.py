@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.io.wording import Routine, quoted
 from kerasforecast.wells.field import Field
-from kerasforecast.wells.headers import some
 from kerasforecast.wells.layout import check_located
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading import open_rows
@@ -27,7 +27,9 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
             raise InputError("This model takes no plan. Train one with --known, such as --known injection.")
         return field, None
     if source is None:
-        warn(f"No plan was given with --future, so {some(columns.known)} carry on as in {field.months[-1]}.")
+        warn(
+            f"No plan was given with --future, so {quoted(columns.known)} carry on as in {field.months[-1]}."
+        )
         return field, np.full((len(field.wells), field.horizon, len(columns.known)), np.nan, "float32")
 
     rows = open_rows(source, WellOptions(), columns)
@@ -50,7 +52,8 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
     plan[[place[well] for well in monthly.wells]] = monthly.values[:, steps]
 
     for note in rows.table.notes + rows.notes:
-        warn(f"In the plan: {note}")
+        if not isinstance(note, Routine):
+            warn(f"In the plan: {note}")
     for name in (columns.injection, columns.days_on):
         if name and name not in columns.known and rows.table.has(name):
             warn(f"The plan's {name!r} is not used, because the model was trained without --known {name}.")
@@ -58,7 +61,7 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
         blank = np.isnan(plan[..., index]).any(axis=1) & (np.abs(field.column(name)[:, -1]) > 0)
         if wells := [well for well, gap in zip(field.wells, blank, strict=True) if gap]:
             warn(
-                f"Where the plan gives no {name!r} for {some(wells)}, it carries on as in {field.months[-1]}."
+                f"Where the plan has no {name!r} for {quoted(wells)}, it carries on as in {field.months[-1]}."
             )
     return field, plan
 
@@ -85,8 +88,8 @@ def point_out_extremes(field: Field, plan: np.ndarray, ranges: dict[str, list[fl
     if len(outside):
         first = outside[0]
         warn(
-            f"The planned injection of {some([field.wells[well] for well in outside])} is outside what was seen in "
-            f"training, so the forecast extrapolates. {field.wells[first]!r} is planned at "
+            f"The planned injection of {quoted([field.wells[well] for well in outside])} is outside what "
+            f"was seen in training, so the forecast extrapolates. {field.wells[first]!r} is planned at "
             f"{np.nanmin(rates[first]):.4g} to {np.nanmax(rates[first]):.4g} a day, and was seen at "
             f"{low[first, 0]:.4g} to {high[first, 0]:.4g}."
         )

@@ -9,9 +9,10 @@ import numpy as np
 from kerasforecast.errors import InputError
 from kerasforecast.io.options import listed
 from kerasforecast.io.tables import Table, read_table
+from kerasforecast.io.wording import Routine, quoted
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.field import Columns, Field
-from kerasforecast.wells.headers import required, some, usual
+from kerasforecast.wells.headers import required, usual
 from kerasforecast.wells.layout import Layout, check_located, read_layout
 from kerasforecast.wells.monthly import Monthly, Rows
 from kerasforecast.wells.options import WellOptions
@@ -48,25 +49,22 @@ def read_field(source: Any, options: WellOptions) -> Field:
 def reread_field(source: Any, options: WellOptions, columns: Columns, layout: Layout, horizon: int) -> Field:
     """New data, with the columns that a model was trained on."""
     rows = open_rows(source, options, columns)
-    return _field(rows, columns, read_layout(options, columns.well, rows.notes, layout), horizon, options)
+    field = _field(rows, columns, read_layout(options, columns.well, rows.notes, layout), horizon, options)
+    return replace(field, notes=[note for note in field.notes if not isinstance(note, Routine)])
 
 
 def open_rows(source: Any, options: WellOptions, columns: Columns) -> Rows:
-    if options.day_first is None:
-        options = replace(options, day_first=columns.day_first)
     table = read_table(source, options)
     fix = f"Call it {columns.well!r}."
     well = table.find(columns.well) if table.has(columns.well) else required(table, "well", fix)
     same_dates = all(table.has(name) for name in columns.date)
-    return Rows(
-        table, well, [table.find(name) for name in columns.date] if same_dates else date_columns(table), []
-    )
+    return Rows(table, well, columns.date if same_dates else date_columns(table), [], columns.day_first)
 
 
 def date_columns(table: Table) -> list[str]:
     if found := table.time_columns():
         return found
-    raise InputError(f"Found no date column among {some(table.names, 20)}. Name it with --date.")
+    raise InputError(f"Found no date column among {quoted(table.names, 20)}. Name it with --date.")
 
 
 def _choose_columns(rows: Rows, well: str, date: list[str], options: WellOptions) -> Columns:
@@ -142,16 +140,21 @@ def _further_inputs(rows: Rows, names: list[str]) -> list[str]:
         if (numbers > low[rows.well]).any():
             changing.append(name)
     if words := [name for name in names if name not in numeric]:
-        rows.notes.append(f"Left out, as they hold no numbers: {some(words, 10)}.")
+        rows.notes.append(f"Left out, as they hold no numbers: {quoted(words, 10)}.")
     if fixed := [name for name in numeric if name not in changing]:
         rows.notes.append(
-            f"Left out, as they never change within a well: {some(fixed, 10)}. Fixed properties belong in --wells."
+            f"Left out, as they never change within a well: {quoted(fixed, 10)}. "
+            "Fixed properties belong in --wells."
         )
     return changing
 
 
 def _full_day(on_stream: np.ndarray, daily: bool) -> float:
     running = on_stream[on_stream > 0]
+    if len(running) and not daily and running.max() <= 1:
+        raise InputError(
+            "Time on stream is never above 1 in a month. Give it in days or hours, not as a share."
+        )
     in_hours = len(running) and np.median(running) > (1.5 if daily else 45)
     return 24.0 if in_hours else 1.0
 
@@ -188,7 +191,7 @@ def _last_whole_month(monthly: Monthly, columns: Columns, notes: list[str]) -> i
     targets = monthly.values[:, : last + 1, : len(columns.targets)]
     reported = np.flatnonzero(~np.isnan(targets).all(axis=(0, 2)))
     if not len(reported):
-        raise InputError(f"There is no whole month of {some(columns.targets)} in the table.")
+        raise InputError(f"There is no whole month of {quoted(columns.targets)} in the table.")
     if reported[-1] < last:
         notes.append(
             f"Left out the months after {monthly.months[reported[-1]]}: no well reports a target there."
@@ -208,7 +211,7 @@ def _well_order(values: np.ndarray, points: np.ndarray, names: list[str]) -> np.
 def _check_connections(field: Field) -> None:
     pairs = [pair[:2] for pair in field.layout.connections or []]
     if strangers := sorted({well for pair in pairs for well in pair} - set(field.wells)):
-        field.notes.append(f"The connections name wells that have no production rows: {some(strangers)}.")
+        field.notes.append(f"The connections name wells that have no production rows: {quoted(strangers)}.")
     injectors = {well for well, ever in zip(field.wells, field.injecting.any(axis=1), strict=True) if ever}
     if injectors and not any(source in injectors for source, _ in pairs):
         raise InputError(

@@ -15,6 +15,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from kerasforecast.training.protocol import Arrays, Section
 from kerasforecast.wells.field import Field
+from kerasforecast.wells.gains import WEAK_EVIDENCE
 from kerasforecast.wells.requests import last_time
 from kerasforecast.wells.volumes import KINDS, field_totals
 
@@ -32,7 +33,7 @@ def sections(
 ) -> list[Section]:
     coming = trained.roll(field, np.array([len(field.months) - 1]))
     parts = [*_field_total(field, origins, tested, coming), *_by_well(field, origins, tested, coming)]
-    parts += _links(field, trained.sensitivities(field))
+    parts += _links(field, trained.sensitivities(field), WEAK_EVIDENCE.get(trained.state["gains_from"], ""))
     if field.horizon > 1 and details:
         parts.append(_by_step(details["mae_by_step"]))
     if len(field.columns.targets) > 1 and details:
@@ -104,7 +105,7 @@ def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arra
         Section("The field's total", text.strip(), figure),
         Section(
             f"The field's {targets[0]} in the coming months",
-            "The forecast is the mean, and is the sum of the wells'. Percentiles do not add, so the field has its own.",
+            "The forecast is the sum of the wells' means. Percentiles do not add, so the field has its own.",
             table=table,
         ),
     ]
@@ -149,20 +150,16 @@ def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) 
     ]
 
 
-def _links(field: Field, links: pd.DataFrame) -> list[Section]:
+def _links(field: Field, links: pd.DataFrame, doubt: str) -> list[Section]:
     if links.empty and not field.layout.positions:
         return []
     target = field.columns.targets[0]
     text = (
-        f"Sensitivity is the extra {target} that the model expects from one more unit of injection, kept up. It is "
-        "learned from how the two moved together, and a shutdown that stops both can pass for a connection."
+        f"Sensitivity is the extra {target} that the model expects from one more unit of injection, kept up. "
     )
-    if not links["sensitivity"].any():
-        text = (
-            "The model found no sign that a producer follows an injector."
-            if len(links)
-            else "No wells are linked."
-        )
+    text += doubt or "It is learned from how the two moved together, which is evidence but not proof."
+    if links.empty:
+        text = "No wells are linked."
     located = all(well in field.layout.positions for well in field.wells)
     parts = [Section("Field map", text, _map(field, links))] if located else []
     strongest = links[links["sensitivity"] != 0].head(15)

@@ -33,9 +33,9 @@ def split_months(field: Field, recipe: str, test_size: float | None) -> Split:
     validation = test - max(1, round(test * share))
     if validation < horizon + 2:
         raise InputError(
-            f"Of {months} months, {tested} test and {test - validation} validate. That leaves {max(validation, 0)} "
-            f"to train on, and a horizon of {horizon} needs {horizon + 2}. Give a longer history, a shorter "
-            "--horizon, or --test-size 0."
+            f"Of {months} months, {tested} test and {test - validation} validate. That leaves "
+            f"{max(validation, 0)} to train on, and a horizon of {horizon} needs {horizon + 2}. Give a "
+            "longer history, a shorter --horizon, or --test-size 0."
         )
     for name in field.columns.targets:
         for first, stop, part in ((0, validation - 1, "training"), (validation, test, "validation")):
@@ -43,6 +43,7 @@ def split_months(field: Field, recipe: str, test_size: float | None) -> Split:
             if not (values > 0 if part == "training" else ~np.isnan(values)).any():
                 raise InputError(
                     f"No well reports any {name!r} in the {part} months, {field.months[first]} to "
-                    f"{field.months[stop - 1]}. Leave out the months before production began, or change --test-size."
+                    f"{field.months[max(stop - 1, 0)]}. Leave out the months before production began, or "
+                    "change --test-size."
                 )
     return Split(validation, test)

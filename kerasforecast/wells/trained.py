@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
+from kerasforecast.io.wording import quoted
 from kerasforecast.training.inference import Runner, joined
 from kerasforecast.training.protocol import Arrays, Evaluation, Port
 from kerasforecast.wells.assembly import describe
 from kerasforecast.wells.evaluation import evaluate
 from kerasforecast.wells.field import Columns, Field
-from kerasforecast.wells.headers import some
+from kerasforecast.wells.gains import WEAK_EVIDENCE
 from kerasforecast.wells.layout import Layout
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.plans import point_out_extremes, read_plan, warn
@@ -59,9 +60,7 @@ class TrainedWells:
             )
         first = int(data.months.searchsorted(pd.Period(self.state["trained_until"], "M")))
         if first >= stop:
-            warn(
-                f"The model was trained on months up to {self.state['trained_until']}. Scores on them flatter it."
-            )
+            warn(f"The model saw the months up to {self.state['trained_until']}, so these scores flatter it.")
             first = 0
         return evaluate(self, data, np.arange(first, stop), {})
 
@@ -77,9 +76,17 @@ class TrainedWells:
         requests = Requests(field, self.state, plan)
         if plan is not None:
             point_out_extremes(field, plan, self.state["injection_ranges"])
-        if future is not None and self.columns.injection in self.columns.known and not self.state["links"]:
-            warn(f"This {self.state['model']} model has no links, so planned injection reaches no producer.")
+        if future is not None and self.columns.injection in self.columns.known:
+            self._point_out_weak_links()
         return requests
+
+    def _point_out_weak_links(self) -> None:
+        if not self.state["links"]:
+            warn("This model has no links, so planned injection reaches no producer.")
+        elif not self.keras_model.get_layer("features").relative:
+            warn("The paper recipe reads past injection only, so planned injection reaches no producer.")
+        elif self.state["gains_from"] in WEAK_EVIDENCE:
+            warn(WEAK_EVIDENCE[self.state["gains_from"]])
 
     def _point_out_gaps(self, field: Field) -> None:
         lookback, last = self.state["lookback"], len(field.months) - 1
@@ -96,5 +103,5 @@ class TrainedWells:
         ):
             silent = np.flatnonzero(running & (last - latest >= gap[0]) & (last - latest <= gap[1]))
             if len(silent):
-                names = some([field.wells[well] for well in silent])
+                names = quoted([field.wells[well] for well in silent])
                 warn(f"Wells with no report for {field.months[-1]} {outcome}: {names}.")

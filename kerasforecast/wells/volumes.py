@@ -83,7 +83,7 @@ class WellVolumes(keras.layers.Layer):
         Wells count where they were `running` [origins, wells] at an origin that is `validating`.
         Totals have one case an origin, so they use every origin given, as does a step with few cases.
         """
-        mean, median, below, above = (part.numpy() for part in self.parts(inputs))
+        mean, median, below, above = map(np.asarray, self.parts(inputs))
         scored = np.where(running[..., None, None], actual, np.nan)
 
         def stretches(actual: np.ndarray, median: np.ndarray, below: np.ndarray, above: np.ndarray) -> Any:

@@ -22,8 +22,8 @@ SPECS = [
     ModelSpec(
         "ggnn",
         ggnn,
-        settings={"units": 24, "rounds": 3, "hidden": 48, "dropout": 0.1},
-        space={"units": (12, 24, 48), "rounds": (1, 2, 3), "dropout": Range(0.0, 0.3)},
+        settings={"units": 24, "rounds": 3, "hidden": 96, "dropout": 0.3},
+        space={"units": (12, 24, 48), "rounds": (1, 2, 3), "dropout": Range(0.0, 0.4)},
         recipes={"paper": {"hidden": 0, "dropout": 0.0}},
     )
 ]

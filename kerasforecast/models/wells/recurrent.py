@@ -27,8 +27,8 @@ SPECS = [
     ModelSpec(
         name,
         build,
-        settings={"units": 24, "hidden": 48, "dropout": 0.1},
-        space={"units": (12, 24, 48), "dropout": Range(0.0, 0.3)},
+        settings={"units": 24, "hidden": 96, "dropout": 0.3},
+        space={"units": (12, 24, 48), "dropout": Range(0.0, 0.4)},
         recipes={"default": {"neighbours": 0}, "paper": {"neighbours": 0, "hidden": 0, "dropout": 0.0}},
     )
     for name, build in [("lstm", well_lstm), ("gru", well_gru)]

@@ -62,10 +62,10 @@ SPECS = [
             "gat_layers": 3,
             "ratio": 4,
             "positions": True,
-            "hidden": 48,
-            "dropout": 0.1,
+            "hidden": 96,
+            "dropout": 0.3,
         },
-        space={"head_width": (4, 8, 16), "ratio": (2, 4), "dropout": Range(0.0, 0.3)},
+        space={"head_width": (4, 8, 16), "ratio": (2, 4), "dropout": Range(0.0, 0.4)},
         recipes={"paper": {"positions": False, "hidden": 0, "dropout": 0.0}},
     )
     for parts, name in enumerate(["gat", "s-gat", "sm-gat", "smf-gat"])
