@@ -11,6 +11,10 @@ _HOMES = {
     "WellForecaster": "estimators.wells",
     "InfluenceRanker": "estimators.influence",
     "load": "estimators.catalog",
+    "compare": "estimators.comparison",
+    "tune": "estimators.comparison",
+    "hypermodel": "estimators.comparison",
+    "Range": "models.spec",
     "InputError": "errors",
     "DataWarning": "errors",
 }

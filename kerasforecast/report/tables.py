@@ -5,7 +5,15 @@ from numbers import Integral, Real
 
 import pandas as pd
 
-_HEADINGS = {"rmse": "RMSE", "mse": "MSE", "mae": "MAE", "medae": "MedAE", "r2": "R²"}
+_HEADINGS = {
+    "rmse": "RMSE",
+    "mse": "MSE",
+    "mae": "MAE",
+    "medae": "MedAE",
+    "r2": "R²",
+    "kendall_tau": "τ-b",
+    "top_k_overlap": "top 10%",
+}
 
 
 def cell(value: object) -> str:

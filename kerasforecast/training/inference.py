@@ -17,11 +17,14 @@ def input_specs(model: keras.Model) -> dict[str, tf.TensorSpec]:
 class Runner:
     """Calls a model with dict inputs and outputs. It is traced once, whatever the sizes of later requests."""
 
-    def __init__(self, model: keras.Model) -> None:
+    def __init__(self, model: keras.Model, only: list[str] | None = None) -> None:
         self._specs = input_specs(model)
-        self._call = tf.function(
-            lambda inputs: model(inputs, training=False), input_signature=[self._specs], autograph=False
-        )
+
+        def call(inputs: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
+            outputs = model(inputs, training=False)
+            return {name: outputs[name] for name in only or outputs}
+
+        self._call = tf.function(call, autograph=False).get_concrete_function(self._specs)
 
     def __call__(self, request: Arrays) -> Arrays:
         inputs = {name: tf.constant(request[name], spec.dtype) for name, spec in self._specs.items()}

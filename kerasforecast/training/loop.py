@@ -29,6 +29,8 @@ def compile_trainer(
     steps_per_call = 1 if tf.distribute.has_strategy() else steps_per_call
     options.setdefault("jit_compile", False)
     trainer.compile(optimizer, loss, steps_per_execution=steps_per_call, **options)
+    # Variables made during the first step would have that step traced twice.
+    trainer.optimizer.build(trainer.trainable_variables)
 
 
 def fit(

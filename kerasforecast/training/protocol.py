@@ -79,7 +79,9 @@ class Port:
 class Data(Protocol):
     """A user's file, read and checked."""
 
-    notes: list[str]  # what was filled, dropped, sorted or looks wrong
+    @property
+    def notes(self) -> list[str]:
+        """What was filled, dropped, sorted or looks wrong."""
 
     def summary(self) -> dict[str, Any]:
         """What was read, as JSON."""

@@ -10,7 +10,16 @@ from kerasforecast import models
 from kerasforecast.errors import InputError
 from kerasforecast.training.protocol import Plan, Settings, Task
 
-_MAY_BE_ZERO = ("dropout", "averaging", "weight_decay", "clip_norm", "teacher_forcing")
+_MAY_BE_ZERO = (
+    "dropout",
+    "averaging",
+    "weight_decay",
+    "clip_norm",
+    "teacher_forcing",
+    "neighbours",
+    "hidden",
+    "epoch_steps",
+)
 _BELOW_ONE = ("dropout", "averaging")
 _WORDS = {
     "true": True,

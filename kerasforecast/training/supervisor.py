@@ -64,8 +64,6 @@ class Supervisor(keras.callbacks.Callback):
         """Load the checkpoint, if there is one, and return how many epochs it had finished."""
         self.set_model(trainer)
         if self.checkpoint and self.checkpoint.exists():
-            if not trainer.optimizer.built:
-                trainer.optimizer.build(trainer.trainable_variables)
             with np.load(self.checkpoint, allow_pickle=False) as saved:
                 for index, variable in enumerate(self._variables()):
                     variable.assign(saved[f"now{index}"])

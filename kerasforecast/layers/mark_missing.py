@@ -1,0 +1,42 @@
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+
+@keras.saving.register_keras_serializable("kerasforecast")
+class MarkMissing(keras.layers.Layer):
+    """Turns infinities, placeholder values and readings outside their valid range into NaN.
+
+    Input and output: `[..., channels]`, float64.
+
+    Args:
+        placeholders: values that mean "no reading", in any channel.
+        valid: `[low, high]` for each channel. None leaves a side open.
+    """
+
+    def __init__(
+        self, placeholders: Sequence[float], valid: Sequence[Sequence[float | None]], **kwargs: Any
+    ) -> None:
+        super().__init__(**{**kwargs, "dtype": "float64"})
+        self.placeholders = tuple(placeholders)
+        self.valid = tuple(map(tuple, valid))
+
+    def call(self, inputs: Any) -> Any:
+        largest = np.finfo("float64").max
+        low = np.array([-largest if low is None else low for low, _ in self.valid], "float64")
+        high = np.array([largest if high is None else high for _, high in self.valid], "float64")
+        good = (inputs >= low) & (inputs <= high)
+        for placeholder in self.placeholders:
+            good &= tf.not_equal(inputs, tf.constant(placeholder, tf.float64))
+        return tf.where(good, inputs, tf.constant(math.nan, tf.float64))
+
+    def compute_output_shape(self, input_shape: tuple) -> tuple:
+        return input_shape
+
+    def get_config(self) -> dict[str, Any]:
+        valid = [list(pair) for pair in self.valid]
+        return {**super().get_config(), "placeholders": list(self.placeholders), "valid": valid}

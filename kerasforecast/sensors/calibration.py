@@ -1,0 +1,31 @@
+"""Fitting the last few numbers of a trained model to validation data."""
+
+import numpy as np
+
+from kerasforecast.layers.forecast_band import ForecastBand
+from kerasforecast.training.quantiles import band_factors
+
+FEWEST_A_STEP = 50  # with fewer readings than this for a step, the steps are calibrated together
+
+
+def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """By target: how much of the network's correction, from 0 to 1, gives the least squared error."""
+    correction = base_errors - errors
+    gain, size = np.nansum(correction * base_errors, (0, 1)), np.nansum(correction**2, (0, 1))
+    return np.clip(np.divide(gain, size, out=np.zeros_like(gain), where=size > 0), 0, 1)
+
+
+def calibrate_band(band: ForecastBand, errors: np.ndarray) -> None:
+    """`errors` is `[origins, steps, targets, 4]`. p50 moves to the median, and each side is stretched to hold 40%."""
+    shift, below, above = np.zeros(band.unit.shape), np.ones(band.unit.shape), np.ones(band.unit.shape)
+    errors = errors / band.unit.numpy()[..., None]
+    for step, target in np.ndindex(*shift.shape):
+        sample = errors[:, step, target]
+        if np.isfinite(sample[:, 0]).sum() < FEWEST_A_STEP:
+            sample = errors[:, :, target].reshape(-1, 4)
+        _, p10, p50, p90 = -sample[np.isfinite(sample[:, 0])].T  # forecasts, with the actual value as zero
+        if len(p50):
+            shift[step, target] = moved = -np.median(p50)
+            below[step, target], above[step, target] = band_factors(np.full_like(p50, -moved), p10, p50, p90)
+    for weight, values in ((band.shift, shift), (band.below, below), (band.above, above)):
+        weight.assign(values)

@@ -1,0 +1,168 @@
+"""The front of the saved model: from raw readings to what the network and the linear path see."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers, ops
+
+from kerasforecast.layers.calendar import Calendar
+from kerasforecast.layers.forward_fill import ForwardFill
+from kerasforecast.layers.lag_pooling import LagPooling
+from kerasforecast.layers.mark_missing import MarkMissing
+from kerasforecast.layers.range_guard import RangeGuard
+from kerasforecast.layers.scale_table import ScaleTable
+from kerasforecast.layers.strict_lookup import StrictLookup
+from kerasforecast.sensors.layout import Layout
+from kerasforecast.sensors.rows import season_lags
+from kerasforecast.training.protocol import Settings
+
+MOST_ONE_HOT = 32  # more labels than this get an embedding
+STATIC_REACH = 5.0  # in spreads
+
+
+class Features:
+    """Symbolic Keras tensors, and the layers whose statistics `statistics.py` then sets.
+
+    Raw values stay float64 until they are scaled: a meter reading of 26,190,451 has no room
+    left for its changes in float32.
+    """
+
+    def __init__(self, layout: Layout, settings: Settings, gappy: list[int]) -> None:
+        """`gappy` lists the channels that have blanks in training; the model is told how old those are."""
+        self.layout, self.settings = layout, settings
+        self.targets = len(layout.columns.targets)
+        self.inputs = _inputs(layout)
+        self.scales: dict[str, ScaleTable] = {}
+        self.guards: dict[str, RangeGuard] = {}
+        self.guarded = settings["relative"] or settings["linear_path"]
+
+        series = StrictLookup(layout.series, "series")(self.inputs["series"]) if layout.series else None
+        readings = self._marked("readings")
+        self.scales["readings"] = ScaleTable(len(layout.series) or 1, name="scale")
+        self.centre, self.spread = self.scales["readings"](readings, series)
+        self.scaled, age = ForwardFill(name="fill")(
+            ops.cast((readings - self.centre) / self.spread, "float32")
+        )
+        self.last = self.scaled[:, -1:, : self.targets]
+        self.gappy = gappy
+        self.age = [ops.log1p(ops.take(age, np.array(gappy), axis=2)) / 3] if gappy else []
+        if self.guarded:
+            self.guards["readings"] = RangeGuard(name="guard")
+            self.levels, self.changes, self.familiarity = self.guards["readings"](self.scaled)
+
+        # Embeddings are learned later, so only one-hot labels can serve the linear path, which is fitted first.
+        self.one_hot: list[Any] = []
+        self.labels = self._labels("categories")
+        self.known_levels, self.known_changes = self._known()
+        self.known_labels = self._labels("known_categories")
+        self.calendar = [Calendar(**layout.calendar)(self.inputs["times"])] if layout.calendar else []
+        self.static = self._static()
+        self.fixed = [*self.static, *self._labels("static_categories")]
+        self.identity = [] if series is None else [_encoded(series, len(layout.series))]
+
+    def scale_targets(self, values: Any) -> Any:
+        return ops.cast(
+            (values - self.centre[..., : self.targets]) / self.spread[..., : self.targets], "float32"
+        )
+
+    def unscale_targets(self, values: Any) -> Any:
+        return (
+            ops.cast(values, "float64") * self.spread[..., : self.targets] + self.centre[..., : self.targets]
+        )
+
+    def window(self) -> tuple[Any, list[int]]:
+        """The network's past, and for each of its first features, the channel of `readings` that it is about."""
+        parts = [self.levels, self.changes] if self.settings["relative"] else [self.scaled]
+        about = list(range(self.scaled.shape[-1])) * len(parts)
+        if self.settings["relative"]:
+            parts, about = parts + self.age, about + self.gappy
+        x, tokens = _joined([*parts, *self.labels]), self.settings["window"]
+        return LagPooling(tokens)(x) if self.settings["pooling"] else x[:, -tokens:], about
+
+    def future(self, linear: list[Any]) -> Any:
+        """What the network knows of each forecast step, or None."""
+        steps, layout = len(self.layout.steps), self.layout
+        ahead = [*self.known_levels, *self.known_changes, *self.known_labels]
+        parts = [*(x[:, -steps:] for x in ahead), *self.calendar, *linear]
+        parts += [layers.RepeatVector(steps)(x) for x in (*self.fixed, *self.identity)]
+        if self.settings["relative"] and layout.season <= layout.lookback:
+            a_season_ago = layout.lookback - 1 - season_lags(layout.steps, layout.season)
+            parts.append(ops.take(self.changes[..., : self.targets], a_season_ago, axis=1))
+        return _joined(parts) if parts else None
+
+    def linear(self) -> dict[str, Any]:
+        """The linear path's inputs. "steady" holds nothing that a sensor's drift would move; "full" adds levels."""
+
+        def flat(x: Any, most: int, budget: int) -> Any:
+            return layers.Flatten()(LagPooling(int(np.clip(budget // x.shape[-1], 2, most)))(x))
+
+        steady = [flat(self.changes, 10, 1024), *(flat(x, 96, 512) for x in self.known_changes)]
+        steady += [x[:, 0] for x in self.calendar]
+        levels = [x[:, -1] for x in (self.levels, *self.age)]
+        levels += [*self.static, *(x if len(x.shape) == 2 else flat(x, 12, 256) for x in self.one_hot)]
+        own = LagPooling(192)(self.changes[..., : self.targets])
+        return {"own": own, "steady": _joined(steady), "full": _joined(steady + levels)}
+
+    def _marked(self, name: str) -> Any:
+        columns = self.layout.columns
+        valid = [columns.valid.get(column, [None, None]) for column in self.layout.inputs[name]]
+        return MarkMissing(columns.missing, valid)(self.inputs[name])
+
+    def _known(self) -> tuple[list[Any], list[Any]]:
+        if "known" not in self.inputs:
+            return [], []
+        first = -self.inputs["known"].shape[-1]  # they are the last channels of the readings
+        scaled = ops.cast(
+            (self._marked("known") - self.centre[..., first:]) / self.spread[..., first:], "float32"
+        )
+        now = self.scaled[:, -1:, first:]
+        ahead = ForwardFill()(_joined([now, scaled], 1))[0][:, 1:]
+        if not self.guarded:
+            return [ahead], []
+        # The guard measures changes from its window's last step, so the present goes there.
+        self.guards["known"] = RangeGuard(name="known_guard")
+        levels, changes, _ = self.guards["known"](_joined([ahead, now], 1))
+        return [levels[:, :-1]], [changes[:, :-1]]
+
+    def _static(self) -> list[Any]:
+        if "static" not in self.inputs:
+            return []
+        values = self._marked("static")[:, None]
+        self.scales["static"] = ScaleTable(name="static_scale")
+        centre, spread = self.scales["static"](values)
+        scaled, _ = ForwardFill()(ops.cast((values - centre) / spread, "float32"))
+        return [ops.clip(scaled[:, 0], -STATIC_REACH, STATIC_REACH)]
+
+    def _labels(self, name: str) -> list[Any]:
+        encoded = []
+        for index, column in enumerate(self.layout.inputs.get(name, [])):
+            labels = self.layout.labels[column]
+            encoded.append(_encoded(StrictLookup(labels, column)(self.inputs[name][..., index]), len(labels)))
+            if len(labels) <= MOST_ONE_HOT:
+                self.one_hot.append(encoded[-1])
+        return encoded
+
+
+def _inputs(layout: Layout) -> dict[str, Any]:
+    rows = {"known": (layout.horizon,), "static": ()}
+    specs: dict[str, tuple] = {
+        name: (
+            (*rows.get(name.split("_")[0], (layout.lookback,)), len(columns)),
+            "string" if name.endswith("categories") else "float64",
+        )
+        for name, columns in layout.inputs.items()
+    }
+    if layout.series:
+        specs["series"] = (), "string"
+    if layout.calendar:
+        specs["times"] = (len(layout.steps),), "int64"
+    return {name: keras.Input(shape, dtype=dtype, name=name) for name, (shape, dtype) in specs.items()}
+
+
+def _encoded(codes: Any, count: int) -> Any:
+    return ops.one_hot(codes, count) if count <= MOST_ONE_HOT else layers.Embedding(count, 8)(codes)
+
+
+def _joined(parts: list[Any], axis: int = -1) -> Any:
+    return parts[0] if len(parts) == 1 else ops.concatenate(parts, axis)

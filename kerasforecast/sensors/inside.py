@@ -1,0 +1,46 @@
+"""What a saved sensor model holds beside its forecast: the linear path, and attention or SE weights."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from kerasforecast.sensors.probe import probe
+from kerasforecast.training.inference import Runner
+from kerasforecast.training.protocol import Arrays
+
+
+def linear_path(model: keras.Model) -> Runner | None:
+    """The forecast without the network."""
+    if not _has(model, "full_path"):
+        return None
+    base = _output(model, "base")
+    centre, spread = (x[..., : base.shape[-1]] for x in _output(model, "scale"))
+    return probe(model.input, {"forecast": ops.cast(base, "float64") * spread + centre})
+
+
+def network_share(model: keras.Model) -> np.ndarray:
+    return model.get_layer("band").share.numpy()[0]
+
+
+def weights(model: keras.Model, request: Arrays) -> tuple[str, np.ndarray] | None:
+    """("excite", `[batch, filters]`) or ("decoder", `[batch, steps, tokens]`), if the network has either."""
+    network = model.get_layer("network")
+    name = next((name for name in ("excite", "decoder") if _has(network, name)), None)
+    if name is None or not getattr(network.get_layer(name), "attention", True):
+        return None
+    ports = {port.name: port for port in network.inputs}
+    fed = {port: _output(model, f"network_{port}") for port in ports if port != "teacher"}
+    inputs = probe(model.input, fed)(request)
+    if "teacher" in ports:
+        inputs["teacher"] = np.zeros((len(inputs["window"]), *ports["teacher"].shape[1:]), "float32")
+    return name, probe(ports, {"weights": _output(network, name)[1]})(inputs)["weights"]
+
+
+def _has(model: keras.Model, name: str) -> bool:
+    return any(layer.name == name for layer in model.layers)
+
+
+def _output(model: keras.Model, name: str) -> Any:
+    return model.get_layer(name).output

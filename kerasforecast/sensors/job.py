@@ -1,0 +1,141 @@
+"""Training one sensor model on one split."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from kerasforecast.sensors import feed
+from kerasforecast.sensors.calibration import calibrate_band, network_share
+from kerasforecast.sensors.evaluation import evaluate
+from kerasforecast.sensors.forecaster import Choices, Forecaster
+from kerasforecast.sensors.layout import make_layout
+from kerasforecast.sensors.probe import over, probe
+from kerasforecast.sensors.readings import Readings
+from kerasforecast.sensors.recipes import DEFAULT
+from kerasforecast.sensors.rows import evenly
+from kerasforecast.sensors.split import everything, split
+from kerasforecast.sensors.trained import TrainedSensors
+from kerasforecast.sensors.windows import Windows
+from kerasforecast.training import loop
+from kerasforecast.training.protocol import Arrays, Control, Evaluation, History, Plan
+from kerasforecast.training.quantiles import pinball
+
+MOST_VALIDATION_WINDOWS = 4_096
+FEWEST_EPOCH_STEPS = 20
+
+
+class SensorJob:
+    def __init__(self, data: Readings, plan: Plan, scored: "SensorJob | None" = None) -> None:
+        """Given the job that was `scored`, this one trains on all rows and reuses that one's choices."""
+        keras.utils.set_random_seed(plan.seed)
+        self.data, self.plan, settings = data, plan, plan.settings
+        self.split = (
+            everything(data, scored.split.lookback) if scored else split(data, plan.recipe, plan.test_size)
+        )
+        self.choices: Choices = scored.choices if scored else Choices()
+        by_series = bool(scored.layout.series) if scored else None
+        self.layout = make_layout(data, self.split, settings["calendar"], by_series)
+        self.windows = Windows(data, self.layout)
+        self.validation = evenly(self.split.validation, MOST_VALIDATION_WINDOWS)
+        self.forecaster = Forecaster(self.windows, self.split, settings, self.choices)
+
+        unit = np.ones(self.forecaster.actual.shape[1:], "float32")
+        if self.forecaster.features.guarded:
+            unit = _typical(self.forecaster.base_errors(self.windows, evenly(self.split.train, 2_048)))
+        self.model, self.trainer = self.forecaster.add_network(plan.model, unit)
+        self.steps = self._epoch_steps()
+        loss = _loss(unit, settings["learned_band"])
+        loop.compile_trainer(self.trainer, settings, loss, steps_per_call=self.steps)
+
+    def fit(self, control: Control, epochs: int | None = None) -> History:
+        settings = self.plan.settings
+        return loop.fit(
+            self.trainer,
+            feed.shuffled(self.windows, self.split.train, settings["batch_size"], self.plan.seed),
+            feed.in_order(self.windows, self.validation) if len(self.validation) else None,
+            steps=self.steps,
+            epochs=epochs or settings["epochs"],
+            patience=settings["patience"],
+            control=control,
+        )
+
+    def finish(self) -> TrainedSensors:
+        forecaster, band = self.forecaster, self.forecaster.band
+        errors = {"all": self.trainer.output, "base": forecaster.scaled_actual - forecaster.base}
+        found = over(probe(forecaster.with_actual, errors), self.windows, self.validation)
+        if forecaster.features.guarded:
+            share = network_share(found["base"], found["all"][..., 0])
+            band.share.assign(np.broadcast_to(share, band.share.shape))
+            found["all"] += ((1 - share) * (found["base"] - found["all"][..., 0]))[..., None]
+        calibrate_band(band, found["all"])
+        return self._trained()
+
+    def validation_error(self, trained: TrainedSensors) -> float:
+        """RMSE, with each target in units of its spread in training."""
+        error = over(trained.reply, self.windows, self.validation)["forecast"] - self.windows.actual(
+            self.validation
+        )
+        spread = np.nanstd(self.windows.targets[self.split.training_rows], axis=0)
+        return float(np.sqrt(np.nanmean((error / np.where(spread > 0, spread, 1)) ** 2)))
+
+    def evaluate(self, trained: TrainedSensors) -> Evaluation:
+        return evaluate(trained, self.windows, self.split.test, self._linear_baseline())
+
+    def refit(self, trained: TrainedSensors, epochs: int, control: Control) -> TrainedSensors:
+        again = SensorJob(self.data, self.plan, scored=self)
+        again.fit(control, epochs)
+        for name in ("share", "shift", "below", "above"):
+            getattr(again.forecaster.band, name).assign(getattr(self.forecaster.band, name))
+        return again._trained()
+
+    def example(self, trained: TrainedSensors) -> Arrays:
+        return Windows(self.data, trained.layout).request(self.validation[[0, -1]])
+
+    def _trained(self) -> TrainedSensors:
+        state = {
+            "model": self.plan.model,
+            "pooling": self.plan.settings["pooling"],
+            "layout": self.layout.to_json(),
+        }
+        return TrainedSensors(self.model, state)
+
+    def _epoch_steps(self) -> int:
+        """A pass over the windows, unless `epoch_steps` caps it; then small data gets a few passes."""
+        settings = self.plan.settings
+        a_pass = math.ceil(len(self.split.train) / settings["batch_size"])
+        return min(max(a_pass, FEWEST_EPOCH_STEPS), settings["epoch_steps"]) or a_pass
+
+    def _linear_baseline(self) -> Callable[[Arrays], Arrays] | None:
+        """For a model without a linear path, the one that the default recipe would have."""
+        if self.plan.settings["linear_path"] or not len(self.split.test):
+            return None
+        linear = Forecaster(self.windows, self.split, DEFAULT, Choices())
+        return probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
+
+
+def _typical(errors: np.ndarray) -> np.ndarray:
+    """The root mean square by step and target, and never 0."""
+    count = np.isfinite(errors).sum(0)
+    size = np.sqrt(np.nansum(errors**2, 0) / np.maximum(count, 1))
+    return np.where(count > 0, np.maximum(size, 1e-4), 1).astype("float32")
+
+
+def _loss(unit: np.ndarray, learned_band: bool) -> Callable[[Any, Any], Any]:
+    """Squared error, plus the quantile loss if the band is learned. Blank targets count for nothing."""
+    size = np.sqrt(np.mean(unit**2, axis=0))[:, None]
+
+    def loss(_: Any, errors: Any) -> Any:
+        seen = ops.logical_not(ops.isnan(errors[..., :1]))
+        errors = ops.where(seen, errors, 0.0) / size
+        each = ops.square(errors[..., 0])
+        if learned_band:
+            each += pinball(ops.zeros_like(each), -errors[..., 1:])
+        return ops.sum(each, (1, 2)) / ops.maximum(
+            ops.mean(ops.sum(ops.cast(seen, each.dtype), (1, 2, 3))), 1e-6
+        )
+
+    return loss

@@ -1,0 +1,131 @@
+"""What a trained sensor model expects of its inputs. A run stores this as JSON."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.io.clock import Clock
+from kerasforecast.sensors.readings import Columns, Readings
+from kerasforecast.sensors.rows import DAY, season_of, strongest_cycle, target_values
+from kerasforecast.sensors.split import Split
+from kerasforecast.training.protocol import Port
+
+OUTPUTS = {
+    "forecast": "The mean forecast",
+    "p10": "The 10th percentile (the low case)",
+    "p50": "The median",
+    "p90": "The 90th percentile (the high case)",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Columns
+    clock: Clock
+    lookback: int
+    steps: list[int]
+    season: int
+    inputs: dict[str, list[str]]  # the columns of each of the model's table inputs; none is empty
+    labels: dict[str, list[str]]  # by categorical column: "" for a blank, then what training saw
+    series: list[str]  # "" for a new series, then those with a scale of their own; empty if all share one
+    calendar: dict[str, Any]  # the Calendar layer's arguments; empty if the model takes no time stamps
+    ranges: dict[str, list[float]]  # by numeric column: the lowest and highest value in training
+
+    @property
+    def horizon(self) -> int:
+        return self.steps[-1]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, state: dict[str, Any]) -> Self:
+        return cls(**{**state, "columns": Columns(**state["columns"]), "clock": Clock(**state["clock"])})
+
+    def ports(self) -> dict[str, Port]:
+        past = f"The last {self.lookback} steps ({self.clock}), oldest first"
+        ahead = f"The next {self.horizon} steps"
+        meanings = {
+            "readings": f"{past}, in your units. NaN is a blank.",
+            "categories": f'{past}. "" is a blank.',
+            "known": f"{ahead} of the columns that are known ahead.",
+            "known_categories": f"{ahead} of the labels that are known ahead.",
+            "static": "Values that are fixed for the series.",
+            "static_categories": "Labels that are fixed for the series.",
+        }
+        ports = {
+            name: Port(
+                meanings[name], names, sorted({label for n in names for label in self.labels.get(n, ())})
+            )
+            for name, names in self.inputs.items()
+        }
+        steps = f"step {self.horizon}" if len(self.steps) == 1 else f"steps 1 to {self.horizon}"
+        if self.series:
+            ports["series"] = Port('The series. "" is one that was not trained on.', ids=self.series)
+        if self.calendar:
+            ports["times"] = Port(f"The local wall-clock time of {steps} ahead, as seconds since 1970.")
+        targets = self.columns.targets
+        return ports | {
+            name: Port(f"{text} for {steps} ahead, in your units.", targets) for name, text in OUTPUTS.items()
+        }
+
+
+def make_layout(data: Readings, split: Split, calendar: bool, by_series: bool | None = None) -> Layout:
+    """Everything here comes from the training rows alone."""
+    columns, rows = data.columns, split.training_rows
+    groups = {
+        ("readings", "categories"): [*columns.targets, *columns.past, *columns.known],
+        ("known", "known_categories"): columns.known,
+        ("static", "static_categories"): columns.static,
+    }
+    inputs = {
+        name: [column for column in group if (column in columns.categorical) == labelled]
+        for names, group in groups.items()
+        for name, labelled in zip(names, (False, True), strict=True)
+    }
+    labels = {
+        name: ["", *sorted(set(data.frame[name][rows].dropna().astype(str)) - {""})]
+        for name in columns.categorical
+    }
+    ranges = {}
+    for name in (*inputs["readings"], *inputs["static"]):
+        values = data.frame[name][rows]
+        if values.notna().any():
+            ranges[name] = [float(values.min()), float(values.max())]
+    return Layout(
+        columns=columns,
+        clock=data.clock,
+        lookback=split.lookback,
+        steps=data.steps,
+        season=season_of(data.clock) or strongest_cycle(target_values(data)[rows, 0], 400),
+        inputs={name: names for name, names in inputs.items() if names},
+        labels=labels,
+        series=_series(data, split, by_series),
+        calendar=_calendar(data.clock, data.times[rows]) if calendar else {},
+        ranges=ranges,
+    )
+
+
+def _series(data: Readings, split: Split, by_series: bool | None) -> list[str]:
+    """Lasting series get a scale each. Batches and campaigns, which come and go, share one."""
+    trained = np.unique(data.series[split.train])
+    if by_series is None:
+        by_series = len(trained) > 1 and bool(np.isin(data.series[split.validation], trained).mean() >= 0.75)
+    if not by_series:
+        return []
+    return ["", *(data.series_names[index] for index in trained if data.series_names[index])]
+
+
+def _calendar(clock: Clock, times: pd.Index) -> dict[str, Any]:
+    """A cycle is an input only if training saw it at least twice."""
+    if clock.seconds is None:
+        return {}
+    days = np.ptp(clock.wall_seconds(times)) / DAY
+    cycles = {
+        "daily": min(12, int(DAY / clock.seconds / 2)) * bool(days >= 2),
+        "weekday": bool(days >= 14 and clock.seconds < 7 * DAY),
+        "yearly": min(4, int(366 * DAY / clock.seconds / 2)) * bool(days >= 730),
+    }
+    return cycles if any(cycles.values()) else {}

@@ -1,0 +1,58 @@
+"""The settings that all sensor models share. docs/models/sensors.md explains each."""
+
+from typing import Any
+
+from kerasforecast.models.spec import Range
+
+PAPER: dict[str, Any] = {
+    "scaling": "symmetric",
+    "window": 24,
+    "pooling": False,
+    "relative": False,
+    "linear_path": False,
+    "calendar": False,
+    "learned_band": False,
+    "input_dropout": 0.0,
+    "averaging": 0.0,
+    "weight_decay": 0.0,
+    "clip_norm": 0.0,
+    "learning_rate": 0.001,
+    "batch_size": 256,
+    "epochs": 100,
+    "epoch_steps": 0,
+    "patience": 10,
+}
+DEFAULT = {
+    **PAPER,
+    "scaling": "standard",
+    "window": 12,
+    "pooling": True,
+    "relative": True,
+    "linear_path": True,
+    "calendar": True,
+    "learned_band": True,
+    "input_dropout": 0.1,
+    "averaging": 0.99,
+    "clip_norm": 1.0,
+    "learning_rate": 0.003,
+    "batch_size": 128,
+    "epochs": 30,
+    "epoch_steps": 100,
+    "patience": 4,
+}
+RECIPES = {"default": DEFAULT, "paper": PAPER}
+
+_ON_OFF = (True, False)
+SPACES: dict[str, dict[str, Any]] = {
+    "paper": {"window": (6, 12, 24), "learning_rate": Range(3e-4, 1e-2, log=True)},
+    "default": {
+        "window": (8, 12, 24),
+        "learning_rate": Range(5e-4, 1e-2, log=True),
+        "input_dropout": Range(0.0, 0.3),
+        "averaging": (0.99, 0.0),
+        "pooling": _ON_OFF,
+        "relative": _ON_OFF,
+        "linear_path": _ON_OFF,
+        "calendar": _ON_OFF,
+    },
+}

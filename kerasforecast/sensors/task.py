@@ -1,0 +1,29 @@
+"""The sensors task's entry points."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.sensors.reading import read
+from kerasforecast.sensors.readings import Readings
+from kerasforecast.sensors.recipes import RECIPES, SPACES
+from kerasforecast.sensors.split import split
+from kerasforecast.training.protocol import Job, Plan, Task, Trained
+
+
+def _job(data: Readings, plan: Plan) -> Job:
+    from kerasforecast.sensors.job import SensorJob
+
+    return SensorJob(data, plan)
+
+
+def _restore(load: Callable[[], Any], state: dict[str, Any]) -> Trained:
+    # These imports register the layers that the saved model names.
+    import kerasforecast.models.sensors
+    import kerasforecast.sensors.forecaster  # noqa: F401
+    from kerasforecast.sensors.trained import TrainedSensors
+
+    return TrainedSensors(load(), state)
+
+
+TASK = Task("sensors", SensorOptions, "dse-cnn-bilstm", RECIPES, SPACES, read, _job, _restore, check=split)

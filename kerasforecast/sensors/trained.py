@@ -1,0 +1,122 @@
+"""A trained sensor model: forecasting from new readings."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import keras
+import numpy as np
+import pandas as pd
+
+from kerasforecast.errors import InputError
+from kerasforecast.sensors import doubts
+from kerasforecast.sensors.layout import Layout
+from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.sensors.reading import read, read_future
+from kerasforecast.sensors.readings import Readings
+from kerasforecast.sensors.rows import history_length, last_observed, observed_rows, origins_within
+from kerasforecast.sensors.table import forecast_table
+from kerasforecast.sensors.windows import Windows
+from kerasforecast.training.inference import Runner
+from kerasforecast.training.protocol import Arrays, Evaluation, Port
+
+
+class TrainedSensors:
+    def __init__(self, keras_model: keras.Model, state: dict[str, Any]) -> None:
+        self.keras_model, self.state = keras_model, state
+        self.layout = Layout.from_json(state["layout"])
+
+    def read(self, source: Any, options: SensorOptions) -> Readings:
+        self._options = options
+        return read(source, options, like=(self.layout.columns, self.layout.clock))
+
+    def predict(self, data: Readings, future: Any = None) -> pd.DataFrame:
+        origins, times, request = self._prepare(data, future)
+        reply = self.reply(request)
+        if not all(np.isfinite(values).all() for values in reply.values()):
+            raise InputError(
+                "The readings are too large to forecast from. Declare bad ones with --missing or --valid."
+            )
+        return forecast_table(data, origins, times, reply)
+
+    def backtest(self, data: Readings) -> Evaluation:
+        from kerasforecast.sensors.evaluation import evaluate
+
+        layout = self.layout
+        origins = origins_within(data, observed_rows(data), layout.lookback)
+        if not len(origins):
+            raise InputError(
+                f"A backtest needs {layout.lookback + layout.horizon} unbroken rows: "
+                f"{layout.lookback} to look back on and {layout.horizon} to score."
+            )
+        return evaluate(self, Windows(data, layout), origins)
+
+    def request(self, data: Readings, future: Any = None) -> Arrays:
+        return self._prepare(data, future)[2]
+
+    def reply(self, request: Arrays) -> Arrays:
+        return self._runner(request)
+
+    def ports(self) -> dict[str, Port]:
+        return self.layout.ports()
+
+    @cached_property
+    def _runner(self) -> Runner:
+        return Runner(self.keras_model)
+
+    def _prepare(self, data: Readings, future: Any) -> tuple[np.ndarray, pd.Index, Arrays]:
+        """Each series' origin, the times of its forecast steps, and the model's inputs."""
+        layout, windows, origins = self.layout, Windows(data, self.layout), self._origins(data)
+        request = windows.past(origins)
+        times = layout.clock.after(data.times[origins], layout.horizon)
+        if layout.columns.known:
+            known = self._known(data, origins, times, future)
+            for name in ("known", "known_categories"):
+                if name in layout.inputs:
+                    request[name] = windows.table(known, name).reshape(len(origins), layout.horizon, -1)
+            doubts.of_labels(layout, known)
+        elif future is not None:
+            raise InputError(
+                "This model was trained without --known columns, so a future table would change nothing."
+            )
+        times = times[layout.steps[0] - 1 :: 1 if len(layout.steps) > 1 else layout.horizon]
+        if layout.calendar:
+            request["times"] = layout.clock.wall_seconds(times).reshape(len(origins), -1)
+        doubts.of_request(layout, data, origins, request)
+        return origins, times, request
+
+    def _origins(self, data: Readings) -> np.ndarray:
+        origins, needed = last_observed(data), self.layout.lookback
+        lengths = np.where(origins < 0, 0, history_length(data, origins))
+        for index in np.flatnonzero(lengths < needed):
+            name = f"Series {data.series_names[index]!r}" if data.columns.series else "The series"
+            since = (
+                " since its last long gap"
+                if np.sum(data.series[: origins[index] + 1] == index) > lengths[index]
+                else ""
+            )
+            raise InputError(
+                f"{name} is too short: it has {lengths[index]} rows{since}, and needs {needed}, "
+                "which is how far this model looks back. Give more history, or train with a shorter --lookback."
+            )
+        return origins
+
+    def _known(self, data: Readings, origins: np.ndarray, times: pd.Index, future: Any) -> pd.DataFrame:
+        """From the future table or, without one, from the rows that follow each series' last reading."""
+        known, horizon = self.layout.columns.known, self.layout.horizon
+        series = data.series[origins].repeat(horizon)
+        if future is not None:
+            # The future is a file of its own, so what was said of the readings' file does not hold for it.
+            options = replace(self._options, sheet=None, separator=None, decimal=None, encoding=None)
+            return read_future(future, options, data, times, series)
+        rows = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
+        inside = np.minimum(rows, len(data.frame) - 1)
+        table = data.frame[known].iloc[inside]
+        given = (rows == inside) & (data.stretch[inside] == data.stretch[origins].repeat(horizon))
+        for index in np.flatnonzero(~(given & table.notna().all(axis=1).to_numpy())):
+            of = f" of series {data.series_names[series[index]]!r}" if data.columns.series else ""
+            raise InputError(
+                f"This model needs {', '.join(known)} for the {horizon} steps after the last reading, and has none "
+                f"for {times[index]}{of}. Give them with --future, or as further rows with the other columns blank."
+            )
+        return table
