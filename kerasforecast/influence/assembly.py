@@ -38,16 +38,16 @@ def assemble(
             weights = port(f"{name}_weights", (None,), "float32")
             joined[name] = JoinEdges(name=f"join_{name}")([*entries, node_count, weights])
 
+    # `call` wires the core's layers in. Keras cannot export a nested model that has sparse inputs.
+    learned = core.call({name: joined[name] for name in core.input})
     blend = layers.Dense(1, name="blend")
-    score = blend(
-        layers.Concatenate()([joined["features"], core({name: joined[name] for name in core.input})])
-    )
+    score = blend(layers.Concatenate()([joined["features"], learned]))
     kernel = np.append(scaling.ridge.coefficients * linear, gain)
     blend.set_weights([kernel[:, None], np.array([scaling.ridge.intercept * linear])])
 
     values = scaling.labels([score, features])
     predicted = SplitNodes(capped, name="split_nodes")([values, padded, node_count])
-    return keras.Model(inputs, {"predicted": predicted, "predicted_count": node_count}, name="influence")
+    return keras.Model(inputs, {"predicted": predicted, "predicted_count": node_count}, name="ranker")
 
 
 def _check(only: Graph | None) -> CheckGraphs:

@@ -10,9 +10,7 @@ from numba import njit
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import dijkstra, maximum_bipartite_matching
 
-from kerasforecast.influence.reach import reachable_sums, strong_components
-
-_SEARCH_BUDGET = 5_000_000_000  # edge visits
+from kerasforecast.influence.reach import downstream_sums, strong_components
 
 
 def control_centrality(adjacency: csr_array) -> tuple[np.ndarray, bool]:
@@ -21,8 +19,7 @@ def control_centrality(adjacency: csr_array) -> tuple[np.ndarray, bool]:
     component, order = strong_components(starts, targets)
     successor = _cycle_cover(adjacency, component)
     covered = (successor != np.arange(len(successor))) | (adjacency.diagonal() != 0)
-    rng = np.random.default_rng(0)
-    in_cycles, exact = reachable_sums(starts, targets, covered.astype(float), _SEARCH_BUDGET, rng)
+    in_cycles, exact = downstream_sums(adjacency, covered)
     return in_cycles + _path_gains(adjacency, successor, covered, component, order), exact
 
 

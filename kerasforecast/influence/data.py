@@ -1,7 +1,7 @@
 """A user's graphs and labels, read and checked."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,7 +26,6 @@ class Networks:
     members: list[Network]
     label_kind: str
     split_seed: int | None = None
-    familiar: Sequence[str] = ()  # notes that a trained model has given already
     # Reads the graphs again with other labels. Set where they were read for ranking, which needs none.
     relabel: Callable[[str], "Networks"] | None = None
 
@@ -34,10 +33,9 @@ class Networks:
     def notes(self) -> list[str]:
         several = len(self.members) > 1
         return [
-            f"{name}: {note}" if several else note
+            type(note)(f"{name}: {note}") if several else note
             for name, network in zip(self.names, self.members, strict=True)
             for note in network.notes
-            if note not in self.familiar
         ]
 
     @property

@@ -16,6 +16,7 @@ from kerasforecast.influence import simulator
 from kerasforecast.influence.assembly import assemble
 from kerasforecast.influence.data import Networks, read
 from kerasforecast.influence.evaluation import evaluate, fit_baselines
+from kerasforecast.influence.linear import trust_in
 from kerasforecast.influence.network import CENTRALITIES
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.request import feature_matrix
@@ -67,10 +68,8 @@ class InfluenceJob:
     def finish(self) -> TrainedRanker:
         if not self.plan.settings["linear"]:
             return self._trained(1.0)
-        corrections, weights = self._corrections(), self.scaling.weights[self.validates]
-        size = weights @ corrections**2
-        best = weights @ (corrections * self.residuals[self.validates]) / size if size else 0.0
-        return self._trained(float(np.clip(best, 0, 1)))
+        rows = self.validates
+        return self._trained(trust_in(self._corrections(), self.residuals[rows], self.scaling.weights[rows]))
 
     def validation_error(self, trained: TrainedRanker) -> float:
         """The MAE, with the linear path blind to each node's own label."""
@@ -138,6 +137,5 @@ class InfluenceJob:
             "trust": trust,
             "linear": {"coefficients": ridge.coefficients.tolist(), "intercept": ridge.intercept},
             "baselines": fit_baselines(self.features[self.split.known], self.columns, self.labels),
-            "notes": [note for network in data.members for note in network.notes],
         }
         return TrainedRanker(model, state)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.graph import Graph
+from kerasforecast.io.layout import cell_kind
 from kerasforecast.io.options import Format
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import counted, key, quoted
@@ -33,11 +34,13 @@ def strength(graph: Graph) -> np.ndarray:
 
 
 def read_labels(source: Any, graph: Graph, format: Format) -> tuple[np.ndarray, list[str]]:
-    """A value for each node, NaN where there is none, and notes. Takes a path, a table, a Series or a dict."""
+    """Each node's value or NaN, and notes. Takes a path, a table, a Series or a dict."""
     if isinstance(source, Mapping | pd.Series):
         pairs = list(source.items())
         source = pd.DataFrame([(str(node), value) for node, value in pairs], columns=["node", "value"])
     table = read_table(source, format, header=None)
+    if table.has_header and not isinstance(source, pd.DataFrame) and _is_a_label(table.names, graph):
+        table = read_table(source, format, header=False)
     node_column, value_column = _columns(table)
     nodes, values = table.text(node_column), table.numbers(value_column, strict=True)
     given = np.flatnonzero(~np.isnan(values))
@@ -58,9 +61,13 @@ def read_labels(source: Any, graph: Graph, format: Format) -> tuple[np.ndarray, 
     labels[positions[::-1]] = values[given][::-1]
     if len(clashes := given[labels[positions] != values[given]]):
         raise InputError(
-            f"{table.describe(node_column, int(clashes[0]))} already has another value. Keep one for each node."
+            f"{table.describe(node_column, int(clashes[0]))} already has another value. Keep one a node."
         )
     return labels, table.notes
+
+
+def _is_a_label(row: list[str], graph: Graph) -> bool:
+    return row[0] in graph.names and cell_kind(row[-1]) == "number"
 
 
 def _columns(table: Table) -> tuple[str, str]:

@@ -30,3 +30,16 @@ def fit_ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Ridge:
     best = np.argmin(weights @ errors**2)
     coefficients = axes @ solutions[:, best]
     return Ridge(coefficients, float(y_mean - x_mean @ coefficients), y_mean + y - errors[:, best])
+
+
+def trust_in(corrections: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> float:
+    """The share, from 0 to 1, of some corrections that best explains the residuals.
+
+    It is shrunk by its own standard error, since a few validation nodes can agree by chance.
+    """
+    size = weights @ corrections**2
+    slope = weights @ (corrections * residuals) / size if size else 0.0
+    if slope <= 0:
+        return 0.0
+    variance = np.sum((weights * corrections * (residuals - slope * corrections)) ** 2) / size**2
+    return float(min(slope, 1) * slope**2 / (slope**2 + variance))

@@ -24,9 +24,14 @@ def neighbourhood_features(adjacency: csr_array) -> dict[str, np.ndarray]:
         "one_way_in": in_degree - mutual,
         "out_overlap": _share(overlap.sum(axis=1), out_degree),
         "in_overlap": _share(overlap.sum(axis=0), in_degree),
-        **{f"targets_{name}": _share(adjacency @ values, out_degree) for name, values in own.items()},
-        **{f"sources_{name}": _share(adjacency.T @ values, in_degree) for name, values in own.items()},
+        **{f"targets_{name}": neighbour_mean(adjacency, values) for name, values in own.items()},
+        **{f"sources_{name}": neighbour_mean(adjacency.T, values) for name, values in own.items()},
     }
+
+
+def neighbour_mean(adjacency: csr_array, values: np.ndarray) -> np.ndarray:
+    """The mean over each node's out-neighbours, or 0 if it has none."""
+    return _share(adjacency @ values, adjacency.sum(axis=1))
 
 
 def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from kerasforecast.influence import centrality, operators, sir
 from kerasforecast.influence.control import control_centrality
-from kerasforecast.influence.neighbourhood import neighbourhood_features
+from kerasforecast.influence.neighbourhood import neighbour_mean, neighbourhood_features
 from kerasforecast.influence.progress import progress
 from kerasforecast.influence.spread import spread_estimates
 from kerasforecast.io.graph import Graph
@@ -71,12 +71,14 @@ class Network:
         adjacency, size = self.graph.adjacency, len(self.graph)
         transmission = self.epidemic.transmission
         milder = spread_estimates(adjacency, _MILDER * transmission)
+        closeness = centrality.out_closeness(centrality.as_igraph(adjacency), self._pivots is not None)
+        ahead = neighbour_mean(adjacency, closeness)
         return {
             **neighbourhood_features(adjacency),
             "in_degree": self.graph.with_loops.sum(axis=0),  # as `strength` counts it
-            "out_closeness": centrality.out_closeness(
-                centrality.as_igraph(adjacency), self._pivots is not None
-            ),
+            "out_closeness": closeness,
+            "targets_out_closeness": ahead,
+            "second_targets_out_closeness": neighbour_mean(adjacency, ahead),
             "reverse_pagerank": centrality.pagerank(centrality.as_igraph(adjacency.T)) * size,
             **spread_estimates(adjacency, transmission),
             "mild_survival": milder["survival_8"],

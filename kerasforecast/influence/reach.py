@@ -1,13 +1,21 @@
 """What every node can reach, all at once. Outbreak sizes and control centrality both need it.
 
-Graphs come as the `starts` and `targets` arrays of a CSR matrix. The functions are compiled, since
-a simulation calls them once a run.
+The work is compiled, since a simulation does it once a run. Those functions take a graph as the
+`starts` and `targets` arrays of a CSR matrix.
 """
 
 import numpy as np
 from numba import njit
+from scipy.sparse import csr_array
 
 SKETCH_SIZE = 64
+SEARCH_BUDGET = 2_000_000_000  # edge visits
+
+
+def downstream_sums(adjacency: csr_array, values: np.ndarray) -> tuple[np.ndarray, bool]:
+    """`reachable_sums` for a whole graph, with a fixed seed and budget."""
+    starts, targets = adjacency.indptr.astype(np.int32), adjacency.indices.astype(np.int32)
+    return reachable_sums(starts, targets, values.astype(float), SEARCH_BUDGET, np.random.default_rng(0))
 
 
 @njit(cache=True, nogil=True)

@@ -99,7 +99,9 @@ def _feature_scale(features: np.ndarray, columns: list[str], log: bool, clip: bo
     deviation = values.std(axis=0)
     varies = deviation > 1e-4 * np.abs(values).max(axis=0)  # less is rounding error
     gain = np.divide(1, deviation, out=np.zeros_like(deviation), where=varies)
-    limits = (features.min(axis=0).tolist(), features.max(axis=0).tolist()) if clip else (None, None)
+    # A feature that is nearly constant, such as control centrality, can be far lower for an unseen node.
+    # The top stays open unless an exposure carries the size, or else unseen hubs would all tie.
+    limits = features.min(axis=0).tolist(), features.max(axis=0).tolist() if clip else None
     return FeatureScale(values.mean(axis=0).tolist(), gain.tolist(), knee, *limits, name="feature_scale")
 
 

@@ -22,7 +22,7 @@ _SEARCH_BUDGET = 5_000_000_000  # edge visits, over all runs
 
 @dataclass(frozen=True)
 class Epidemic:
-    """At each step an infected node infects each out-neighbour with one chance, then recovers with another."""
+    """The chances, at each step, that an infected node infects an out-neighbour and that it recovers."""
 
     infection: float
     recovery: float = 1.0

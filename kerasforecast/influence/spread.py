@@ -7,6 +7,8 @@ neighbours know each other, which is what a network then has to learn.
 import numpy as np
 from scipy.sparse import csr_array
 
+from kerasforecast.influence.reach import downstream_sums
+
 GENERATIONS = (2, 4, 8, 24)
 
 
@@ -38,11 +40,13 @@ def spread_estimates(adjacency: csr_array, transmission: float) -> dict[str, np.
         cases, beyond = onward(transmission * (1 + beyond), sources, targets)
         columns[f"cases_{generation}"] = cases
 
-    # An outbreak that lasts takes in every node that a lasting one could arrive at. One that dies out
-    # early still has its first cases.
-    large = survival(targets, sources)[GENERATIONS[-1]].sum()
+    # An outbreak that lasts takes in the nodes downstream that a lasting one would arrive at. One that
+    # dies out early still has its first cases.
+    arrives = survival(targets, sources)[GENERATIONS[-1]]
+    large = downstream_sums(adjacency, arrives)[0] - arrives
     takes_off = lasting[GENERATIONS[-1]]
-    columns["spread"] = np.minimum(takes_off * large + (1 - takes_off) * cases, size - 1)
+    reachable = downstream_sums(adjacency, np.ones(size))[0] - 1
+    columns["spread"] = np.minimum(takes_off * np.maximum(large, 0) + (1 - takes_off) * cases, reachable)
     return columns
 
 

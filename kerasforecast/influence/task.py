@@ -11,7 +11,7 @@ from kerasforecast.training.protocol import Data, Job, Plan, Task, Trained
 def _read(source: Any, options: InfluenceOptions) -> Data:
     from kerasforecast.influence.data import read
 
-    return read(source, options)  # type: ignore[return-value]  # its notes are read-only
+    return read(source, options)
 
 
 def _check(data: Any, recipe: str, test_size: float | None) -> None:

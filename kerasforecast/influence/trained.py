@@ -13,6 +13,7 @@ from kerasforecast.influence.data import Networks, read
 from kerasforecast.influence.evaluation import MEANINGS, evaluate, ranking
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.request import describe_ports, feature_matrix, make_request
+from kerasforecast.io.wording import Routine
 from kerasforecast.training.inference import Runner
 from kerasforecast.training.protocol import Arrays, Evaluation, Port
 
@@ -26,7 +27,8 @@ class TrainedRanker:
     def read(self, source: Any, options: InfluenceOptions) -> Networks:
         """Without `labels`, weights are left unread: ranking needs none."""
         data = read(source, options if options.labels is not None else replace(options, weight=None))
-        data.familiar = self.state["notes"]
+        for network in data.members:
+            network.notes = [note for note in network.notes if not isinstance(note, Routine)]
         if options.labels is None and self.state["labels"] != "sir":
             data.relabel = lambda labels: read(source, replace(options, labels=labels))
         self._check_graph(data)
@@ -76,8 +78,7 @@ class TrainedRanker:
 
     def heat_weights(self) -> dict[str, float]:
         """Has-GNN's alpha and beta, or nothing for a model without heat."""
-        (core,) = (layer for layer in self.keras_model.layers if isinstance(layer, keras.Model))
-        fusions = [layer for layer in core.layers if layer.name == "fusion"]
+        fusions = [layer for layer in self.keras_model.layers if layer.name == "fusion"]
         return {weight.name: float(weight.numpy()) for fusion in fusions for weight in fusion.weights}
 
     def _check_graph(self, data: Networks) -> None:
@@ -85,6 +86,7 @@ class TrainedRanker:
         if only and [network.graph.fingerprint for network in data.members] != [only["fingerprint"]]:
             raise InputError(
                 f"This model can rank only the graph that it was trained on, of {only['nodes']:,} nodes and "
-                f"{only['edges']:,} edges, and {' + '.join(data.names)} is another. The paper's recipe gives each "
-                "node a noise draw and heat weights of its own. To rank other graphs, train with the default recipe."
+                f"{only['edges']:,} edges, and {' + '.join(data.names)} is another. The paper's recipe "
+                "gives each node a noise draw and heat weights of its own. To rank other graphs, train "
+                "with the default recipe."
             )

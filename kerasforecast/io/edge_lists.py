@@ -11,7 +11,7 @@ from kerasforecast.io.graph import Listing
 from kerasforecast.io.graph_objects import choose_weight
 from kerasforecast.io.graph_options import GraphOptions
 from kerasforecast.io.tables import Table, read_table
-from kerasforecast.io.wording import counted, key, quoted
+from kerasforecast.io.wording import Routine, counted, key, quoted
 
 _SOURCE = re.compile(r"(source|src|from|origin|sender)(node)?(id)?")
 _TARGET = re.compile(r"(target|dst|dest|destination|to|receiver|recipient)(node)?(id)?")
@@ -21,6 +21,8 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     given = [str(name) for name in (options.source, options.target) if name is not None]
     by_name = any(not name.isdecimal() for name in given) and not _has_numbered_columns(source)
     table = read_table(source, options, header=True if by_name or options.header_row else None)
+    if len(table) < 100 and all(re.match(r"[#%](?!\w)", cell) for cell in table.text(table.names[0])):
+        raise InputError(f"{table.name} has comments but no edges.")
     directed = _is_directed(table)
     ends = _end_columns(table, options)
     cells = np.column_stack([table.text(name) for name in ends])
@@ -80,9 +82,9 @@ def _end_columns(table: Table, options: GraphOptions) -> list[str]:
                 f"--target. Its columns are {quoted(table.names, 20)}."
             )
         source, target = source or rest[0], target or rest[-1]
-        table.note(
-            f"Read edges from column {source!r} to column {target!r}. --source and --target change that."
-        )
+        note = f"Read edges from column {source!r} to column {target!r}. --source and --target change that."
+        is_konect = any(line.startswith("%") for line in table.preamble)
+        table.note(Routine(note) if is_konect or table.names == ["1", "2"] else note)
     if source == target:
         raise InputError(f"The source and the target are both column {source!r} of {table.name}.")
     return [source, target]

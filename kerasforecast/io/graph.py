@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse import csr_array, diags_array
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.wording import counted, quoted
+from kerasforecast.io.wording import Routine, counted, quoted
 from kerasforecast.limits import check_limit
 
 _WHOLE_NUMBER = re.compile(r"\d+")
@@ -80,9 +80,9 @@ def build_graph(listing: Listing, reverse: bool = False) -> Graph:
     notes = list(listing.notes)
     keys = sources * len(ids) + targets
     if repeats := len(keys) - len(pd.unique(keys)):
-        notes.append(f"Merged {counted(repeats, 'repeated edge')}.")
+        notes.append(Routine(f"Merged {counted(repeats, 'repeated edge')}."))
     if not listing.directed:
-        notes.append("The graph is undirected, so each edge runs both ways.")
+        notes.append(Routine("The graph is undirected, so each edge runs both ways."))
         back = sources != targets
         keys, weights = (
             np.append(keys, (targets * len(ids) + sources)[back]),

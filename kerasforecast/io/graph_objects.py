@@ -63,12 +63,15 @@ def from_matrix(matrix: Any, name: str, weight: str | None, first_id: int = 0) -
 
 def choose_weight(numeric: Sequence[str], wanted: str | None, where: str) -> str | None:
     """Which of the numeric columns holds the weights. Only one that says so is taken unasked."""
+    if wanted == "none":
+        return None
     found = [name for name in numeric if key(name) == key(wanted or "weight")]
     if found or not (wanted or numeric):
         return found[0] if found else None
     choices = f"Choose from {quoted(numeric, 20)} with --weight, or count" if numeric else "Count"
     raise InputError(
-        f"The edges of {where} have no numeric {wanted or 'weight'!r}. {choices} each edge as 1 with --weight none."
+        f"The edges of {where} have no numeric {wanted or 'weight'!r}. "
+        f"{choices} each edge as 1 with --weight none."
     )
 
 

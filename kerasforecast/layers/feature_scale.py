@@ -11,8 +11,8 @@ from keras import ops
 class FeatureScale(keras.layers.Layer):
     """`(f(clip(x, low, high)) - mean) * gain`, with a value of each for every column.
 
-    With `knee`, `f(x) = log(1 + x / knee)`, which pulls in heavy tails; otherwise `f(x) = x`. Without
-    `low` and `high` nothing is clipped. Takes and returns [nodes, features].
+    With `knee`, `f(x) = log(1 + x / knee)`, which pulls in heavy tails; otherwise `f(x) = x`. `low`
+    and `high` are optional. Takes and returns [nodes, features].
     """
 
     def __init__(
@@ -32,7 +32,9 @@ class FeatureScale(keras.layers.Layer):
             return ops.convert_to_tensor(list(values), self.compute_dtype)
 
         if self.low is not None:
-            x = ops.clip(x, row(self.low), row(self.high))
+            x = ops.maximum(x, row(self.low))
+        if self.high is not None:
+            x = ops.minimum(x, row(self.high))
         if self.knee is not None:
             x = ops.log1p(x / row(self.knee))
         return (x - row(self.mean)) * row(self.gain)

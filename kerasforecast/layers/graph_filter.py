@@ -11,7 +11,7 @@ class GraphFilter(keras.layers.Layer):
     """A normalised operator, of one of two kinds.
 
         "gcn"        D^-½ (B + I) D^-½     (Kipf and Welling, 2017)
-        "chebyshev"  -D^-½ B D^-½          the Laplacian rescaled for a top eigenvalue of 2 (Defferrard et al., 2016)
+        "chebyshev"  -D^-½ B D^-½          (Defferrard et al., 2016, with a top eigenvalue of 2)
 
     `B = A + Aᵀ`, since both methods need a symmetric matrix, and D holds the row sums of the matrix
     beside it. Takes and returns a sparse [nodes, nodes].

@@ -27,7 +27,7 @@ class GraphConvolution(_NodeOutput, GCNConv):
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class ChebyshevConvolution(_NodeOutput, ChebConv):
-    """`sum_k T_k(L) X W_k + b` for k < K (Defferrard et al., 2016), with L from `GraphFilter("chebyshev")`."""
+    """`sum_k T_k(L) X W_k + b` for k < K (Defferrard et al., 2016); L is `GraphFilter("chebyshev")`."""
 
     def call(self, inputs: Any) -> Any:
         return super().call(inputs)

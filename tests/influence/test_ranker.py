@@ -1,0 +1,184 @@
+"""The task as a user meets it."""
+
+import json
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import kerasforecast as kf
+from kerasforecast.influence import network, simulator
+from kerasforecast.influence.evaluation import kendall
+from kerasforecast.influence.split import split_nodes
+from kerasforecast.influence.task import TASK
+from kerasforecast.training.protocol import Control
+from kerasforecast.training.settings import make_plan
+from tests.influence.helpers import networks
+
+EDGES = simulator.network(0, nodes=200)["edges"]
+OTHER = simulator.network(1, nodes=350, degree=4)["edges"]
+SMALL = {"width": 8, "depth": 1}
+
+
+def linear_path(data):
+    """A trained model whose network is still at its start, which takes no fit."""
+    return TASK.job(data, make_plan(TASK, "mlp", "default", SMALL)).finish()
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, cli):
+    folder = tmp_path_factory.mktemp("influence")
+    best = EDGES["source"].value_counts().index
+    EDGES.replace({best[0]: "<script>$x_$", best[1]: "=1+1"}).to_csv(folder / "edges.csv", index=False)
+    result = cli(
+        "train", "influence", folder / "edges.csv", "--out", folder / "run", "--epochs", 3, "--runs", 2000
+    )
+    assert result.exit_code == 0, result.output
+    return folder / "run"
+
+
+@pytest.fixture(scope="module")
+def model(run):
+    return kf.load(run)
+
+
+def test_a_run_holds_scores_beside_baselines(run):
+    metrics, table = json.loads((run / "metrics.json").read_text()), pd.read_csv(run / "test_predictions.csv")
+    scores = metrics["scores"]
+    assert list(table) == ["node", "predicted", "rank", "actual"] and len(table) == 80
+    assert list(scores)[:3] == ["has-gnn", "linear", "degree"]
+    assert scores["has-gnn"]["mae"] == pytest.approx(
+        (table["predicted"] - table["actual"]).abs().mean(), rel=1e-4
+    )
+    assert scores["has-gnn"]["kendall_tau"] > max(0.9, scores["out-degree"]["kendall_tau"])
+    assert metrics["alpha"] != 1 != metrics["beta"]
+
+
+def test_the_report_keeps_names_as_text(run):
+    report = (run / "report.html").read_text()
+    assert "&lt;script&gt;$x_$" in report and "<script>$" not in report
+    for part in ("Predicted against actual", "most influential nodes", "The network", "alpha", "beta"):
+        assert part in report
+
+
+def test_an_unseen_graph_is_ranked_and_its_sinks_score_exactly_one(model):
+    table = model.predict(OTHER)
+    data = networks(OTHER, runs=2000)
+    actual = pd.Series(data.labels, data.members[0].graph.ids)[table["node"]]
+    assert table["rank"].is_monotonic_increasing and table["rank"].iloc[0] == 1
+    assert kendall(actual.to_numpy(), table["predicted"].to_numpy()) > 0.85
+    sinks = ~table["node"].isin(OTHER["source"])
+    assert sinks.any() and ((table["predicted"] == 1) == sinks).all()
+    assert model.backtest(OTHER).scores["has-gnn"]["mae"] == pytest.approx(
+        np.abs(actual.to_numpy() - table["predicted"]).mean()
+    )
+
+
+AWKWARD = {
+    "one edge": nx.DiGraph([(0, 1)]),
+    "chain": nx.path_graph(30, nx.DiGraph),
+    "cycle": nx.cycle_graph(12, nx.DiGraph),
+    "star": nx.DiGraph((0, leaf) for leaf in range(1, 90)),
+    "complete": nx.complete_graph(70, nx.DiGraph),
+    "scattered": nx.from_dict_of_lists({0: [0, 1], 1: [0], 2: [3], 4: [4], 5: [], 6: [], 7: [2]}, nx.DiGraph),
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_awkward_graphs_are_ranked(model, name):
+    table = model.predict(AWKWARD[name])
+    assert sorted(table["node"]) == sorted(AWKWARD[name])
+    assert table["predicted"].between(1, len(table)).all()
+    assert model.trained_._run._call.experimental_get_tracing_count() == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"), [("star", "sir"), ("complete", "strength"), ("scattered", "sir")]
+)
+def test_awkward_graphs_are_trained_on(name, labels):
+    model = kf.InfluenceRanker(model="mlp", labels=labels, epochs=1, settings=SMALL, runs=100).fit(
+        AWKWARD[name]
+    )
+    assert np.isfinite(model.predict(AWKWARD[name])["predicted"]).all()
+    assert model.evaluation_.sections()
+
+
+def test_no_test_label_reaches_the_model():
+    data = networks(EDGES, runs=200)
+    labels = pd.Series(data.labels, data.members[0].graph.ids)
+    spoiled = labels.copy()
+    spoiled.iloc[split_nodes(data, None, 0).test] = -1e6
+
+    def fitted(labels):
+        job = TASK.job(
+            networks(EDGES, labels=labels), make_plan(TASK, "has-gnn", "default", SMALL | {"epochs": 2})
+        )
+        job.fit(Control())
+        trained = job.finish()
+        return (
+            trained.state,
+            job.validation_error(trained),
+            [w.tolist() for w in trained.keras_model.get_weights()],
+        )
+
+    assert fitted(labels) == fitted(spoiled)
+
+
+def test_weights_reach_the_labels_but_not_the_model(model):
+    plain, heavy = (networks(edges, labels="strength") for edges in (EDGES, EDGES.assign(weight=9)))
+    assert not np.array_equal(plain.labels, heavy.labels)
+    np.testing.assert_equal(model.trained_.request(plain), model.trained_.request(heavy))
+
+
+@pytest.mark.parametrize("form", ["plain", "log", "outbreak", "per-edge"])
+def test_a_table_of_some_labels_finds_its_form_and_ranks_the_rest(form):
+    data = networks(OTHER, runs=1000)
+    truth = {
+        "plain": 5 - 3 * np.log1p(data.feature("degree") / 3),
+        "log": -((1 + data.feature("degree")) ** 3),
+        "outbreak": data.labels,
+        "per-edge": networks(OTHER, labels="strength").labels,
+    }[form]
+    trained = linear_path(networks(OTHER, labels=pd.Series(truth, data.members[0].graph.ids)[::2]))
+    assert trained.state["label_form"] == form
+    assert kendall(truth[1::2], trained.values(data)[1::2]) > 0.85
+
+
+def test_backtest_uses_the_kind_of_label_that_was_learned():
+    trained = linear_path(networks(EDGES, labels="strength"))
+    table = trained.backtest(trained.read(OTHER, TASK.options())).predictions.set_index("node")
+    assert table["actual"].sum() == OTHER["weight"].sum()
+
+
+def test_several_graphs_with_refit():
+    model = kf.InfluenceRanker(runs=300, epochs=1, settings=SMALL, refit=True).fit([EDGES, OTHER])
+    assert model.evaluation_.predictions["graph"].nunique() == 2
+    assert model.metrics_["scores"]["has-gnn"]["kendall_tau"] > 0.85
+    both = model.predict([EDGES, OTHER])
+    np.testing.assert_array_equal(both["predicted"][200:], model.predict(OTHER)["predicted"])
+    with pytest.raises(kf.InputError, match="trains on one graph"):
+        kf.InfluenceRanker(recipe="paper").fit([EDGES, OTHER])
+
+
+def test_features_and_labels_are_computed_once_for_many_jobs(monkeypatch):
+    data = networks(EDGES, runs=100)
+    TASK.job(data, make_plan(TASK, "has-gnn", "default", SMALL))
+    for name in ("centrality", "sir", "operators", "spread_estimates"):
+        monkeypatch.setattr(network, name, None)
+    assert len(TASK.job(data, make_plan(TASK, "digcn", "paper", SMALL, seed=1)).labels) == 120
+
+
+def test_mistakes_exit_with_a_message(cli, run, tmp_path):
+    (tmp_path / "empty.txt").write_text("# no edges yet\n")
+    (tmp_path / "unknown.csv").write_text("node,value\nnobody,1\n")
+    (tmp_path / "few.csv").write_text("node,value\n=1+1,1\n")
+    edges = run.parent / "edges.csv"
+    for words, message in [
+        ([tmp_path / "empty.txt"], "empty.txt"),
+        ([edges, "--labels", tmp_path / "unknown.csv"], "'nobody'"),
+        ([edges, "--labels", tmp_path / "few.csv"], "at least 3"),
+        ([edges, "--set", "heat_softmax=rows", "--runs", 10], "'channels' or 'nodes'"),
+    ]:
+        result = cli("train", "influence", *words, "--out", tmp_path / "run")
+        assert result.exit_code == 2 and message in result.stderr
