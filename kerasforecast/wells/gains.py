@@ -25,7 +25,7 @@ from kerasforecast.wells.scales import Scales
 from kerasforecast.wells.window import CARRY
 
 SHARES = (0.0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9)  # of a producer's rate that is owed to injection
-FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0)  # how far one link's share may be expected to stray
+FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0)  # how far one link's share may be expected to stray
 TIE = 1.002
 KNOT_MONTHS = 12
 JUDGES = 60  # producers that the choice is tried on
@@ -146,7 +146,10 @@ def _fit(producer: Producer, share: float, freedom: float) -> Fit:
     trend = _trend_basis(producer.months)
     if producer.shared.any():
         trend = np.column_stack([trend, producer.shared])
-    stiffness = np.diag(np.maximum(producer.injection[0].max(axis=0), 0.1) / freedom)
+    # Far links, and those of a well with few months for each link, need more evidence to stray.
+    months_per_link = len(producer.months) / len(prior)
+    leeway = freedom * (producer.nearness / producer.nearness.max()) ** 2 * min(1.0, months_per_link / 4)
+    stiffness = np.diag(np.maximum(producer.injection[0].max(axis=0), 0.1) / leeway)
     weights = np.ones(len(producer.months))
     for _ in range(4):  # Gauss-Newton steps, each discounting the months that the last one fitted badly
         support = fit.support(producer)

@@ -91,7 +91,7 @@ def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arra
         history = field_totals(field.values[..., index].T)
         _draw(axes, field, history, origins, _pick(tested, "field_", index), _pick(coming, "field_", index))
         axes.set_title(f"{targets[index]} a month")
-    figure.axes[0].legend(loc="lower left", ncols=3)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     table = pd.DataFrame({"month": [str(field.months[-1] + step) for step in range(1, field.horizon + 1)]})
     for prefix, label in (("field_", ""), ("cumulative_", "cumulative ")):
         for kind, values in _pick(coming, prefix, 0).items():
@@ -173,7 +173,7 @@ def _map(field: Field, links: pd.DataFrame) -> Figure:
     points = np.array([places[well] for well in field.wells])
     figure = Figure(figsize=(9, 6.5))
     axes = figure.subplots()
-    drawn = links[links["sensitivity"] > 0.02 * links["sensitivity"].max()].head(LINKS_DRAWN)[::-1]
+    drawn = links[links["sensitivity"] > 0.05 * links["sensitivity"].max()].head(LINKS_DRAWN)[::-1]
     if len(drawn):
         strength = drawn["sensitivity"].to_numpy()
         lines = LineCollection(

@@ -11,6 +11,7 @@ from kerasforecast.training.quantiles import LEVELS, band_factors
 KINDS = ("forecast", *LEVELS)
 TOTALS = ("field", "cumulative")
 ENOUGH = 30  # validation cases that make a step's calibration
+FEWEST_TOTALS = 5  # with fewer, the field's band is the wells' added up
 
 
 def field_totals(actual: np.ndarray) -> np.ndarray:
@@ -44,18 +45,24 @@ class WellVolumes(keras.layers.Layer):
     def build(self, input_shape: Any) -> None:
         steps, targets = input_shape["unit"][2:]
         self.stretch = self.add_weight(name="stretch", shape=(2, steps, targets), initializer="ones")
-        self.offsets = self.add_weight(name="offsets", shape=(2, 3, steps, targets), initializer="zeros")
+        self.total_stretch = self.add_weight(
+            name="total_stretch", shape=(2, 3, steps, targets), initializer="ones"
+        )
         self.cut_stretch = self.add_weight(name="cut_stretch", shape=(2, steps), initializer="ones")
 
     def call(self, inputs: dict[str, Any]) -> dict[str, Any]:
         mean, median, below, above = self.parts(inputs)
         low, high = tf.nn.relu(median - self.stretch[0] * below), median + self.stretch[1] * above
         outputs = dict(zip(KINDS, (mean, low, median, high), strict=True))
-        for index, (centre, width) in enumerate(self._totals(mean, below + above)):
-            band = [tf.nn.relu(centre + self.offsets[index, level] * width) for level in range(3)]
-            outputs |= {
-                f"{TOTALS[index]}_{kind}": value for kind, value in zip(KINDS, [centre, *band], strict=True)
-            }
+        for index, (total, down, up) in enumerate(self._totals(mean, median, below, above)):
+            shift, lower, upper = tf.unstack(self.total_stretch[index])
+            band = [
+                total,
+                tf.nn.relu(shift * total - lower * down),
+                shift * total,
+                shift * total + upper * up,
+            ]
+            outputs |= {f"{TOTALS[index]}_{kind}": value for kind, value in zip(KINDS, band, strict=True)}
         if self.cut:
             mean, median, below, above = self._water_cut(mean, low, median, high)
             band = [mean, median - self.cut_stretch[0] * below, median, median + self.cut_stretch[1] * above]
@@ -93,22 +100,13 @@ class WellVolumes(keras.layers.Layer):
                 actual[cases], (median - below)[cases], median[cases], (median + above)[cases]
             )
 
-        stretch, offsets = np.ones(self.stretch.shape), np.zeros(self.offsets.shape)
+        stretch = np.ones(self.stretch.shape)
         for step, target in np.ndindex(*actual.shape[2:]):
             stretch[:, step, target] = stretches(
                 *(part[..., step, target] for part in (scored, median, below, above))
             )
-        seen = ~np.isnan(actual)
-        total = field_totals(actual)
-        summed = self._totals(mean * seen, (below + above) * seen)
-        for index, (truth, (centre, width)) in enumerate(
-            zip((total, total.cumsum(axis=1)), summed, strict=True)
-        ):
-            errors = (truth - centre.numpy()) / np.where(width > 0, width, np.nan)
-            for step, target in np.ndindex(*actual.shape[2:]):
-                offsets[index, :, step, target] = _percentiles(errors[:, step, target])
         self.stretch.assign(stretch)
-        self.offsets.assign(offsets)
+        self._calibrate_totals(actual, [part * ~np.isnan(actual) for part in (mean, median, below, above)])
         if self.cut:
             oil, water = (scored[..., place] for place in self.cut)
             low, high = np.maximum(median - stretch[0] * below, 0), median + stretch[1] * above
@@ -117,9 +115,26 @@ class WellVolumes(keras.layers.Layer):
             by_step = [stretches(*(part[..., step] for part in cuts)) for step in range(actual.shape[2])]
             self.cut_stretch.assign(np.transpose(by_step))
 
-    def _totals(self, mean: Any, width: Any) -> list[tuple[Any, Any]]:
-        mean, width = tf.reduce_sum(mean, 1), tf.reduce_sum(width, 1)
-        return [(mean, width), (tf.cumsum(mean, 1), tf.cumsum(width, 1))]
+    def _calibrate_totals(self, actual: np.ndarray, parts: list[np.ndarray]) -> None:
+        stretch, truth = np.ones(self.total_stretch.shape), field_totals(actual)
+        for index, sums in enumerate(self._totals(*parts)):
+            cases = np.stack([truth.cumsum(axis=1) if index else truth, *sums])
+            for step, target in np.ndindex(*actual.shape[2:]):
+                found = cases[:, :, step, target]
+                happened, total, down, up = found[:, ~np.isnan(found[0]) & (found[1] > 0)]
+                if len(total) >= FEWEST_TOTALS:
+                    shift = np.median(happened / total)
+                    middle = shift * total
+                    stretch[index, :, step, target] = (
+                        shift,
+                        *band_factors(happened, middle - down, middle, middle + up),
+                    )
+        self.total_stretch.assign(stretch)
+
+    def _totals(self, mean: Any, median: Any, below: Any, above: Any) -> list[list[Any]]:
+        """The field's mean and its summed half-widths: by month, and then cumulative."""
+        monthly = [tf.reduce_sum(part, 1) for part in (mean, tf.minimum(below, median), above)]
+        return [monthly, [tf.cumsum(part, 1) for part in monthly]]
 
     def _water_cut(self, mean: Any, low: Any, median: Any, high: Any) -> list[Any]:
         assert self.cut
@@ -138,10 +153,3 @@ class WellVolumes(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "cut": self.cut}
-
-
-def _percentiles(errors: np.ndarray) -> np.ndarray:
-    errors = errors[~np.isnan(errors)]
-    if len(errors) < 5:
-        return np.array([-0.5, 0.0, 0.5])  # as if all wells erred together
-    return np.quantile(errors, list(LEVELS.values()), method="weibull")
