@@ -55,6 +55,9 @@ def _read(text: TextFile, format: Format, header: bool | None) -> Sheet:
         sheet.notes.append(
             Routine(f"Read {text.name} as {text.encoding}; if names look wrong, give --encoding.")
         )
+    if header and usual == 1 and 3 * head[layout.start :].count([]) < len(body):
+        # A spreadsheet saves a blank in a lone column as an empty line.
+        text.counts_empty_lines, records = True, [line - 1 for line in lines]
     odd_rows = _read_body(sheet, text, records[layout.start], lines[layout.start] - 1, usual)
     _fit_rows(sheet, text, odd_rows, width)
     if layout.comments:
@@ -105,13 +108,16 @@ def _read_body(sheet: Sheet, text: TextFile, first: int, skip_lines: int, usual:
             stream,
             pyarrow.csv.ReadOptions(
                 use_threads=False,
-                block_size=BLOCK,
+                block_size=4 * BLOCK,
                 skip_rows=skip_lines,
                 column_names=names,
                 encoding=encoding,
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=text.separator, newlines_in_values=True, invalid_row_handler=set_aside
+                delimiter=text.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=not text.counts_empty_lines,
+                invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
@@ -122,6 +128,8 @@ def _read_body(sheet: Sheet, text: TextFile, first: int, skip_lines: int, usual:
         if pc.any(pc.starts_with(cells, '"')).as_py():  # Arrow does not see quotes that follow a space
             cells = pc.replace_substring_regex(cells, '^"(.*)"$', r"\1")
         sheet.columns.append(cells)
+        if cells.nbytes > BLOCK:
+            pa.default_memory_pool().release_unused()  # or Arrow would keep a second copy of the file
     if skip_lines + total < text.line_count:
         _check_quotes(sheet, text, odd)
     return odd

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kerasforecast.io.numbers import NO_VALUE, STATUS
-from kerasforecast.io.times import LOOKS_LIKE_DATE
+from kerasforecast.io.times import LOOKS_LIKE_DATE, is_time_name
 from kerasforecast.io.wording import key
 
 HEAD_ROWS = 200  # the layout is worked out from this many rows
@@ -87,7 +87,7 @@ def _find_start(rows: list[list[str]], filled: list[int], plain: list[int], head
     if not above:
         numbered = rows[start] in ([str(n + base) for n in range(len(rows[start]))] for base in (0, 1))
         return Layout(start, start + 1) if header and numbered else Layout(None, start)
-    top = _best_header(rows, above)
+    top = _best_header(rows, above, kinds)
     if header is None and any(set(rows[top]) & set(rows[i]) - {""} for i in plain if i >= start):
         return Layout(None, top)  # its cells come up again below, so they are ids
     units = [i for i in range(top + 1, start) if _describes(rows[i], kinds)]
@@ -126,7 +126,16 @@ def _describes(row: list[str], kinds: dict[int, str]) -> bool:
     return seen.count("text") > seen.count("number") + seen.count("time")
 
 
-def _best_header(rows: list[list[str]], candidates: list[int]) -> int:
+def _best_header(rows: list[list[str]], candidates: list[int], kinds: dict[int, str]) -> int:
+    def cells_over(i: int, kind: str) -> list[str]:
+        return [cell for column, cell in enumerate(rows[i]) if kinds.get(column) == kind]
+
+    # A header says "time" over the times, and has words over the numbers.
+    candidates = [i for i in candidates if any(map(is_time_name, cells_over(i, "time")))] or candidates
+    candidates = [
+        i for i in candidates if "number" not in map(cell_kind, cells_over(i, "number"))
+    ] or candidates
+
     def names(i: int) -> int:
         return len({cell for cell in rows[i] if cell})
 

@@ -14,6 +14,7 @@ STATUS = (
     r"|(over|under) ?range|invalid|error|err|\[-\d+\].*)$"
 )
 _EXPONENT = r"([eE][+-]?\d+)?$"
+PLAIN = r"^-?\d+([.,]\d+)?" + _EXPONENT
 POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)" + _EXPONENT
 COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)" + _EXPONENT
 _UNIT = r"^(?P<before>[$€£¥]?) ?(?P<number>[+-]?[\d.,]*\d)(?P<after> ?[%€$£°][CF]?| [\pL][\pL/²³23]{0,6}|)$"

@@ -98,8 +98,7 @@ def tidy(sheet: Sheet, head: list[list[str]], layout: Layout, unit_records: list
             wanted &= ~_repeats(sheet, head[row])
     last = _last_rows(sheet)
     remarks = []
-    # In a list of names, the last name is no remark.
-    while last and is_footer(last[-1][1], len(sheet.columns)) and _has_values(last[:-1], last[-1][1]):
+    while last and is_footer(last[-1][1], len(sheet.columns)) and _stands_out(last[:-1], last[-1][1]):
         row, cells = last.pop()
         wanted[row] = False
         remarks.append(next(filter(None, cells)))
@@ -125,9 +124,10 @@ def _last_rows(sheet: Sheet) -> list[tuple[int, list[str]]]:
     return [(i, list(row)) for i, row in enumerate(rows, start) if any(row)]
 
 
-def _has_values(above: list[tuple[int, list[str]]], row: list[str]) -> bool:
-    """Whether the rows above have numbers or times where this one has a word or nothing."""
-    return any(
+def _stands_out(above: list[tuple[int, list[str]]], row: list[str]) -> bool:
+    """Whether the row is no series' or node's: its word is new, and it lacks values that those above have."""
+    word = next(filter(None, row))
+    return all(word not in other for _, other in above) and any(
         cell_kind(theirs) in ("number", "time") and cell_kind(ours) in ("text", "")
         for _, other in above
         for theirs, ours in zip(other, row, strict=True)

@@ -7,7 +7,6 @@ import os
 import re
 import zipfile
 import zlib
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -153,7 +152,7 @@ def _read_workbook(open_file: Opener, name: str, format: Format, header: bool | 
     wanted = [title for title in names if format.sheet is None or key(title) == key(str(format.sheet))]
     if not wanted:
         raise InputError(f"{name} has no sheet {format.sheet!r}. Its sheets are {quoted(names, 20)}.")
-    pages = {title: book.get_sheet_by_name(title) for title in wanted}
+    pages = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted}
     # A sheet of one column beside a real table is a cover or a page of remarks.
     filled = [title for title, page in pages.items() if page.height > 1]
     filled = [title for title in filled if pages[title].width > 1] or filled

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from kerasforecast.errors import InputError
 from kerasforecast.io import time_columns
-from kerasforecast.io.numbers import NO_VALUE, Numbers, decimal_mark, matches, parse_numbers
+from kerasforecast.io.numbers import NO_VALUE, PLAIN, Numbers, decimal_mark, matches, parse_numbers
 from kerasforecast.io.options import Format, listed
 from kerasforecast.io.sheet import Cells, Sheet, as_text, check_size, is_blank
 from kerasforecast.io.sources import read_sheet
@@ -81,6 +81,8 @@ class Table:
         near = difflib.get_close_matches(key(str(name)), by_key, 3)
         near = near or [other for other in by_key if key(str(name)) in other][:3]
         hint = f" Did you mean {' or '.join(repr(by_key[other]) for other in near)}?" if near else ""
+        if not self.has_header:
+            hint += " No header was found; if there is one, give --header-row."
         raise InputError(
             f"There is no column {name!r} in {self.name}.{hint} Its columns are {quoted(self.names, 20)}."
         )
@@ -95,14 +97,16 @@ class Table:
             return "empty" if is_blank(cells).all() else "number" if isinstance(cells, np.ndarray) else "time"
         if self.looks_like_time(name):
             return "time"
+        if len(self) > 10_000 and len(sample := self.sample(name)) and matches(sample, PLAIN).all():
+            return "number"
         numbers = self._numbers(self.find(name))
         return "text" if numbers.mostly_words else "empty" if np.isnan(numbers.values).all() else "number"
 
     def looks_like_time(self, name: str) -> bool:
         sample = self.sample(name)
-        return (matches(sample, LOOKS_LIKE_DATE) | matches(sample, LOOKS_LIKE_CLOCK)).sum() > 0.7 * len(
-            sample
-        )
+        return not matches(sample, PLAIN).all() and (
+            matches(sample, LOOKS_LIKE_DATE) | matches(sample, LOOKS_LIKE_CLOCK)
+        ).sum() > 0.7 * len(sample)
 
     def sample(self, name: str) -> pa.Array:
         """Up to a few hundred filled cells from all over a column, as text."""
@@ -229,7 +233,11 @@ class Table:
             return "."
         text = [cells for cells in self._columns.values() if isinstance(cells, pa.Array)]
         rows = np.arange(0, len(self), len(self) // 500 + 1)
-        return decimal_mark(pa.concat_arrays([cells.take(rows) for cells in text])) if text else None
+        seen = pa.concat_arrays([cells.take(rows) for cells in text] or [pa.array([""])]).unique()
+        mark = decimal_mark(seen)
+        # Among commas that separate, a few quoted cells such as "1,2" are more likely lists than numbers.
+        is_weak = self._sheets[0].separator == "," and matches(seen, r"^-?[\d.]+,\d+$").sum() < 10
+        return None if mark == "," and is_weak else mark
 
     def _numbers(self, name: str) -> Numbers:
         cells = self._columns[name]

@@ -29,6 +29,7 @@ class TextFile:
 
     def __init__(self, open_file: Opener, name: str, format: Format, header: bool | None) -> None:
         self.open_file, self.name = open_file, name
+        self.counts_empty_lines = False
         self.line_count, sample, self.ends_cleanly = _survey(open_file, name)
         self.encoding = (
             format.encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or ""
@@ -58,7 +59,7 @@ class TextFile:
         reader = csv.reader(self.lines(), delimiter=self.separator)
         line = 1
         for row in reader:
-            if row:
+            if row or self.counts_empty_lines:
                 yield line, row
             line = reader.line_num + 1
 

@@ -22,6 +22,7 @@ from kerasforecast.io.times import (
     NAT,
     DayOrder,
     civil_days,
+    is_time_name,
     parse_times,
     times_from_numbers,
 )
@@ -38,15 +39,7 @@ _PARTS = {
     "minute": "minute|minutes|分",
     "second": "second|seconds|秒",
 }
-_TIME_NAME = re.compile(
-    r"(date|time|datetime|timestamp|ds|ts|epoch|unixtime|datum|zeit|zeitstempel|fecha|дата|время|日期|时间"
-    r"|period|month|yearmonth)(utc)?([(\[].*[)\]])?"
-)
 _COMPACT = r"^(19|20)\d\d(0[1-9]|1[0-2])(([012]\d|3[01])([012]\d[0-5]\d([0-5]\d)?)?)?$"
-
-
-def is_time_name(name: str) -> bool:
-    return bool(_TIME_NAME.fullmatch(key(name)))
 
 
 def is_year(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Dates and times as people write them. The order of day and month is settled once for a whole column."""
 
 import calendar
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from kerasforecast.errors import InputError
 from kerasforecast.io.clock import DAY, SECOND, from_ticks
 from kerasforecast.io.numbers import NO_VALUE, matches
+from kerasforecast.io.wording import key
 from kerasforecast.io.zones import with_offsets
 
 NAT = np.iinfo(np.int64).min
@@ -23,9 +25,13 @@ _MONTH_NAMES = (
 MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
 _MONTH = "|".join(MONTHS)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+# CST and IST are left out: each stands for zones half a world apart.
+_ZONES = {"wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9}
+_ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _CLOCK = (
     r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>\d{1,2})(?:[:.](?P<second>\d{1,2})(?:[.,:](?P<part>\d+))?)?)?"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?)?"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|"
+    rf"{'|'.join(_ZONES)})?"
 )
 _DATE = (
     rf"{_WEEKDAY}(?P<a>\d{{1,4}}|{_MONTH})(?:st|nd|rd|th)?(?P<mark>[-/., 年]+)(?P<b>\d{{1,4}}|{_MONTH})"
@@ -41,6 +47,10 @@ LOOKS_LIKE_DATE = (
     r"|\d{4}[- ]?q[1-4]|q[1-4][- /]\d{4})($|[ ,_]|t\d|:\d|z$)"
 )
 LOOKS_LIKE_CLOCK = r"(?i)^([012]?\d(:\d\d?(:\d\d?([.,]\d+)?)?|\.\d\d\.\d\d)( ?[ap]m)?|\d\d? ?[ap]m)$"
+_TIME_NAME = re.compile(
+    r"(date|time|datetime|timestamp|ds|ts|epoch|unixtime|datum|zeit|zeitstempel|fecha|дата|время|日期|时间"
+    r"|period|month|yearmonth)(utc)?([(\[].*[)\]])?"
+)
 _REWRITES = (
     (r"[\s\x{a0}\x{202f}]+", " "),
     (r"^(\d{4})(\d\d)(\d\d)[t _]?(\d\d)(\d\d)(\d\d)?(z|[+-]\d{4})?$", r"\1-\2-\3 \4:\5:0\6\7"),
@@ -62,6 +72,10 @@ class DayOrder:
     usual: bool | None = None  # counts only if the column could be either
     settled: bool | None = None
     reason: str = ""  # set if the order was inferred from less than proof
+
+
+def is_time_name(name: str) -> bool:
+    return bool(_TIME_NAME.fullmatch(key(name)))
 
 
 def parse_times(
@@ -115,6 +129,8 @@ def _each(cells: pa.Array, read: Callable[[str], int]) -> np.ndarray:
 def _offset(text: str) -> int:
     if not text:
         return NAT
+    if text in _ZONES:
+        return _ZONES[text] * 3600 * SECOND
     digits = text.lstrip("utcgmz+-").replace(":", "") or "0"
     minutes = int(digits) * 60 if len(digits) <= 2 else int(digits[:-2]) * 60 + int(digits[-2:])
     return (-minutes if "-" in text else minutes) * 60 * SECOND

@@ -9,6 +9,7 @@ from kerasforecast.io import time_columns
 from kerasforecast.io.options import listed
 from kerasforecast.io.sheet import as_text
 from kerasforecast.io.tables import Table
+from kerasforecast.io.times import is_time_name
 from kerasforecast.io.wording import key, quoted
 from kerasforecast.sensors.bad_readings import absurd_note, declared_missing, declared_ranges
 from kerasforecast.sensors.options import SensorOptions
@@ -96,7 +97,7 @@ def _find_time(table: Table, taken: list[str]) -> list[str]:
     if not time:
         for name in table.names:
             # Passing over dates that cannot be read would take rows to be in order and without gaps.
-            if name not in taken and time_columns.is_time_name(name) and _is_unread_time(table, name):
+            if name not in taken and is_time_name(name) and _is_unread_time(table, name):
                 return [name]
         table.note("Found no time column, so the rows are taken to be in order and evenly spaced.")
     return time

@@ -5,6 +5,7 @@ Stamps come sorted by series and time, with no repeats. `starts` marks the first
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -122,7 +123,7 @@ def positions(clock: Clock, times: pd.Index, starts: np.ndarray) -> tuple[np.nda
         moves = np.diff(months(times)) / clock.step
     else:
         moves = np.diff(instants(times, clock.wall)) / round(clock.step * SECOND)
-    moves[starts[1:]] = 1
+    moves = np.where(starts[1:], 1, moves.clip(0))
     if not (moves % 1).any():
         return np.r_[0, np.cumsum(moves)].astype(np.int64), everywhere
 
@@ -155,7 +156,7 @@ def resampling_clock(text: str, times: pd.Index) -> Clock:
         seconds = 0
     if not 0.001 <= seconds <= 366 * 86_400 or (given and given[2] in ("M", "MS", "ME")):
         raise InputError(f"--resample takes a step such as 30s, 15min, 1h, 1D or 1month, not {text!r}.")
-    return Clock("fixed", seconds, zone=zone_name(times), wall=times.tz is not None and seconds > 3600)
+    return Clock("fixed", seconds, zone=zone_name(times), wall=times.tz is not None and seconds % 86_400 == 0)
 
 
 def bin_ends(clock: Clock, times: pd.Index) -> pd.DatetimeIndex:
@@ -166,6 +167,10 @@ def bin_ends(clock: Clock, times: pd.Index) -> pd.DatetimeIndex:
         ends = (local - 1).view("M8[us]").astype("M8[M]") + 1
         return from_wall_ticks(ends.astype("M8[us]").view(np.int64), times.tz)
     step = round(clock.step * SECOND)
+    if times.tz is not None and not clock.wall:  # standard time, so that every period is equally long
+        local = ticks(times) + (times[0].utcoffset() - (times[0].dst() or timedelta())) // timedelta(
+            microseconds=1
+        )
     monday = 4 * DAY if step % (7 * DAY) == 0 else 0
     wait = (monday - local) % step
     return (

@@ -54,6 +54,7 @@ SAME_AS_CLEAN = {
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "titles": "Plant report\nExported,2024-02-01\n\n" + CLEAN,
     "padded title": "Plant report,,\n,,\n" + CLEAN,
+    "logger's banner": "TOA5,north,CR1000,1234,v7\n" + CLEAN,
     "group headings": "Stamp,Readings,\n" + CLEAN,
     "comments": "# logger 7, north, hall\n" + CLEAN,
     "header in a comment": "# made by a script\n# " + CLEAN,
@@ -122,6 +123,7 @@ def test_a_two_column_table_under_settings(table):
         ('a,b\n"1,230",1\n950,2\n', [1230, 950]),
         ("a;b\n1,234;1\n0,345;2\n", [1.234, 0.345]),
         ("a;b\n1.5;1\n2,5;2\n1.234;3\n", [1.5, 2.5, 1.234]),
+        ('a,tags\n1.234,"1,2"\n2.345,"1,2"\n', [1.234, 2.345]),
         ("a,b\nTRUE,1\nfalse,2\n", [1, 0]),
     ],
 )
@@ -175,6 +177,16 @@ def test_garbled_lines_are_skipped_and_named(table):
 
 def test_rows_that_leave_off_blank_cells(table):
     assert_array_equal(table("a,b,lab\n1,2\n3,4,5\n6,7\n8,9\n").numbers("lab"), [NAN, 5, NAN, NAN])
+
+
+def test_blank_readings_at_either_end_are_neither_header_nor_foot(table):
+    assert table("a,b\nOFF,2\n1,2\n3,4\n5,6\n").names == ["a", "b"]
+    assert len(table("unit,y\nLine 1,1\nLine 1,2\nLine 1,\n")) == 3
+
+
+def test_an_empty_line_in_a_lone_column_keeps_its_place(table):
+    read = table("Title\n\ny\n1\n2\n\n4\n5\n")
+    assert (read.row_numbers.tolist(), read.place(2)) == ([0, 1, 3, 4], "line 7 of plant.csv")
 
 
 def test_a_last_line_that_was_cut_off_is_not_read(table):

@@ -98,6 +98,11 @@ def test_offsets_keep_both_the_instant_and_the_local_time(zone):
     assert list(map(str, times(expected.astype(str)))) == list(map(str, expected))
 
 
+def test_zones_by_their_letters():
+    read = times(["2024-10-27 02:30 CEST", "2024-10-27 02:30 CET"])
+    assert list(read.tz_convert("UTC").hour) == [0, 1]
+
+
 def test_a_repeated_hour_is_told_apart_in_a_given_zone():
     expected = pd.date_range("2024-10-27", periods=10, freq="30min", tz="Europe/Oslo")
     for stamps in (expected, expected[::-1]):

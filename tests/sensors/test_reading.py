@@ -120,6 +120,21 @@ def test_a_resampled_row_holds_nothing_later_than_its_stamp():
     assert (list(monthly.times.month), monthly.frame["y"].tolist()) == ([2, 3], [15, 45])
 
 
+@pytest.mark.parametrize("start", ["2024-03-30", "2024-10-26"])
+@pytest.mark.parametrize("step", ["1h", "2h", "1D"])
+def test_resampling_through_a_clock_change(start, step):
+    times = pd.date_range(start, periods=200, freq="30min", tz="Europe/Oslo")
+    readings = read(plant(times), resample=step)
+    assert (readings.clock.after(readings.times[:-1], 1) == readings.times[1:]).all()
+    ends = np.searchsorted(times, readings.times, side="right")
+    assert readings.frame["y"].tolist() == [part.mean() for part in np.split(np.arange(200), ends[:-1])]
+
+
+def test_a_note_on_many_columns_is_cut_short():
+    notes = read(plant(**{f"tag{i}": ["Bad", *range(59)] for i in range(40)})).notes
+    assert len(notes) == 5 and notes[-1].endswith("and 31 more.")
+
+
 def test_a_lab_value_between_steps_joins_the_next_one():
     lab = pd.DataFrame({"time": [pd.Timestamp("2024-01-15 05:10")], "lab": [7.0]})
     readings = read(pd.concat([plant(), lab]))
