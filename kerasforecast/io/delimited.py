@@ -62,7 +62,7 @@ def _read(text: TextFile, format: Format, header: bool | None) -> Sheet:
     _fit_rows(sheet, text, odd_rows, width)
     if layout.comments:
         sheet.keep(~matches(sheet.columns[0], "^[#%]( |$)" if header else "^[#%]"))
-    return tidy(sheet, head, layout, [records[i] for i in layout.units])
+    return tidy(sheet, head, layout, [records[i] for i in layout.units], header)
 
 
 def _head(text: TextFile) -> tuple[list[int], list[int], list[list[str]]]:

@@ -133,6 +133,9 @@ def _best_header(rows: list[list[str]], candidates: list[int], kinds: dict[int, 
     # A header says "time" over the times, and has words over the numbers.
     candidates = [i for i in candidates if any(map(is_time_name, cells_over(i, "time")))] or candidates
     candidates = [
+        i for i in candidates if all(_HEADER_WORDS.fullmatch(key(c)) for c in rows[i])
+    ] or candidates
+    candidates = [
         i for i in candidates if "number" not in map(cell_kind, cells_over(i, "number"))
     ] or candidates
 

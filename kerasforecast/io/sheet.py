@@ -78,7 +78,9 @@ def settle_layout(head: list[list[str]], header: bool | None, header_row: int | 
     return Layout(header_row, header_row + 1, [header_row + i for i in below.units if below.header == 0])
 
 
-def tidy(sheet: Sheet, head: list[list[str]], layout: Layout, unit_records: list[int]) -> Sheet:
+def tidy(
+    sheet: Sheet, head: list[list[str]], layout: Layout, unit_records: list[int], header: bool | None
+) -> Sheet:
     """Name the columns of a file's body, and take out the rows that are not data."""
     titles = [row for row in head[: layout.start if layout.header is None else layout.header] if any(row)]
     if any(not is_comment(row) for row in titles):
@@ -96,7 +98,7 @@ def tidy(sheet: Sheet, head: list[list[str]], layout: Layout, unit_records: list
         sheet.headings = [re.sub(r"^#\s+", "", headings[0]), *headings[1 : len(sheet.columns)]]
         for row in (layout.header, *layout.units):
             wanted &= ~_repeats(sheet, head[row])
-    last = _last_rows(sheet)
+    last = _last_rows(sheet) if header else []  # a bare list has no foot, but may have a node called Total
     remarks = []
     while last and is_footer(last[-1][1], len(sheet.columns)) and _stands_out(last[:-1], last[-1][1]):
         row, cells = last.pop()
@@ -127,8 +129,15 @@ def _last_rows(sheet: Sheet) -> list[tuple[int, list[str]]]:
 def _stands_out(above: list[tuple[int, list[str]]], row: list[str]) -> bool:
     """Whether the row is no series' or node's: its word is new, and it lacks values that those above have."""
     word = next(filter(None, row))
-    return all(word not in other for _, other in above) and any(
-        cell_kind(theirs) in ("number", "time") and cell_kind(ours) in ("text", "")
-        for _, other in above
-        for theirs, ours in zip(other, row, strict=True)
+    has_times = any(cell_kind(cell) == "time" for _, other in above for cell in other)
+    could_be_a_name = word.lower() in ("min", "max", "mean", "count", "sum") and not has_times
+    is_new = all(word not in other for _, other in above)
+    return (
+        is_new
+        and not could_be_a_name
+        and any(
+            cell_kind(theirs) in ("number", "time") and cell_kind(ours) in ("text", "")
+            for _, other in above
+            for theirs, ours in zip(other, row, strict=True)
+        )
     )

@@ -171,4 +171,4 @@ def _read_workbook(open_file: Opener, name: str, format: Format, header: bool | 
     sheet.preamble = [" ".join(filter(None, row)) for row in titles if any(row)]
     if len(names) > 1 and format.sheet is None:
         sheet.notes.append(Routine(f"Read the sheet {filled[0]!r} of {name}."))
-    return tidy(sheet, head, layout, layout.units)
+    return tidy(sheet, head, layout, layout.units, header)

@@ -13,6 +13,7 @@ class SensorOptions(Format):
     horizon: int = option(1, "How many steps ahead to forecast.", kind=int)
     delay: int | None = option(None, "Forecast this one step alone.", kind=int)
     lookback: int | None = option(None, "How many past steps a forecast reads.", kind=int)
+    validation_size: int | None = option(None, "How many time steps to validate on.", kind=int)
     time: Names = option((), "The time column; twice if date and time are apart.", many=True, metavar="COL")
     series: str | None = option(None, "The column that tells series apart.", metavar="COL")
     known: Names = option((), "A column whose future is known.", many=True, metavar="COL")

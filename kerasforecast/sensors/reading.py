@@ -67,6 +67,7 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
         steps=steps,
         lookback=None if options.lookback is None else int(options.lookback),
         notes=_briefly(notes),
+        validation_size=None if options.validation_size is None else int(options.validation_size),
         rows_read=len(table),
     )
 
@@ -131,13 +132,15 @@ def _nearest(grid: Grid, series: np.ndarray, wanted: np.ndarray, clock: Clock) -
 
 
 def _forecast_steps(options: SensorOptions) -> list[int]:
-    for name in ("horizon", "delay", "lookback"):
+    for name in ("horizon", "delay", "lookback", "validation_size"):
         value = getattr(options, name)
         if value is None and name != "horizon":
             continue
+        flag = f"--{name.replace('_', '-')}"
         if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-            raise InputError(f"--{name} must be a whole number of steps, 1 or more, not {value!r}.")
-        check_limit("look-back steps" if name == "lookback" else "horizon steps", int(value), f"--{name}")
+            raise InputError(f"{flag} must be a whole number of steps, 1 or more, not {value!r}.")
+        limit = {"lookback": "look-back steps", "validation_size": "rows"}.get(name, "horizon steps")
+        check_limit(limit, int(value), flag)
     if options.delay is None:
         return list(range(1, options.horizon + 1))
     if options.horizon not in (1, options.delay):

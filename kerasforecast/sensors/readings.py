@@ -45,6 +45,7 @@ class Readings:
     steps: list[int]  # the steps that are forecast: 1 to horizon, or the delay alone
     lookback: int | None  # as the user gave it
     notes: list[str] = field(default_factory=list)
+    validation_size: int | None = None  # in time steps, as the user gave it
     rows_read: int | None = None  # before repeats were merged and gaps filled
 
     def summary(self) -> dict[str, Any]:
@@ -58,9 +59,8 @@ class Readings:
         }
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(
-            repr((asdict(self.columns), self.series_names, self.steps, self.lookback)).encode()
-        )
+        choices = (asdict(self.columns), self.series_names, self.steps, self.lookback, self.validation_size)
+        digest = hashlib.sha256(repr(choices).encode())
         for part in (pd.util.hash_pandas_object(self.frame), pd.util.hash_pandas_object(self.times)):
             digest.update(part.to_numpy().tobytes())
         digest.update(self.stretch.tobytes())

@@ -181,6 +181,7 @@ def test_rows_that_leave_off_blank_cells(table):
 
 def test_blank_readings_at_either_end_are_neither_header_nor_foot(table):
     assert table("a,b\nOFF,2\n1,2\n3,4\n5,6\n").names == ["a", "b"]
+    assert len(table("well,x\nAnn,1\nBo,2\nMax,3\n")) == 3
     assert len(table("unit,y\nLine 1,1\nLine 1,2\nLine 1,\n")) == 3
 
 
@@ -242,6 +243,9 @@ def test_edge_lists_with_comments_and_no_header(table):
     ("content", "has_header"),
     [
         ("u,v\n1,2\n2,3\n", True),
+        ("from,to,weight\nann,bob,1\nbob,cy,2\nTotal,ann,3\n", True),
+        ("Value;Node\n2,5;b\n7;01\n;1\n", True),
+        ("target,source\nroot,1\n1,2\n2,3\n3,4\n", True),
         ("0,1\n1,2\n2,3\n", False),
         ("source,target\nann,bo\nbo,cy\n", True),
         ("ann,bo\nbo,cy\ncy,ann\n", False),

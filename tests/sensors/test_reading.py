@@ -67,6 +67,7 @@ def test_staged_columns_are_the_targets_unless_one_is_named():
         ({"static": "y"}, "'y' is not static"),
         ({"stage": ["y", "y"]}, "two stages"),
         ({"horizon": 0}, "--horizon must be"),
+        ({"validation_size": 0}, "--validation-size must be"),
         ({"horizon": 2.5}, "--horizon must be"),
         ({"horizon": 10**9}, "limit is 2,000"),
         ({"lookback": 10**9}, "limit is 10,000"),
