@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import kerasforecast as kf
-from kerasforecast.estimators.comparison import tune
 
 
 def small_case(task: str) -> tuple[Any, Any]:
@@ -42,7 +41,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         for tenth in range(1, 11):  # each call carries on from the last
             trials = args.trials * tenth // 10
-            tune(estimator, data, out, trials=trials)
+            kf.tune(estimator, data, out, trials=trials)
             print(f"{trials} trials: {resident_mib():.0f} MiB", flush=True)
 
 

@@ -81,6 +81,6 @@ def compare(
     )
     from kerasforecast.search.pages import readable
 
-    terminal.show(readable(found, found.metrics[:3]))
+    terminal.show(readable(found, found.metrics[:2]).drop(columns=["parameters", "seconds"]))
     terminal.say(found.verdict)
     terminal.say([f"Best run: {found.best_run}", f"Report: {out / REPORT}"], "bold")

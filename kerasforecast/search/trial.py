@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import logging
 import math
 import time
 from dataclasses import dataclass, field
@@ -39,6 +40,7 @@ class Outcome:
 def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
     """Train. Settings that fail are an outcome like any other."""
     started = time.monotonic()
+    logging.getLogger("tensorflow").addFilter(_is_worth_logging)
     try:
         return _train(task, data, assignment, started)
     except OSError:
@@ -47,6 +49,7 @@ def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
         text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         return Outcome(error=text, seconds=time.monotonic() - started)
     finally:
+        logging.getLogger("tensorflow").removeFilter(_is_worth_logging)
         _release_memory()
 
 
@@ -72,6 +75,11 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
         scores=evaluation.scores if evaluation else {},
         details=evaluation.details if evaluation else {},
     )
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """TensorFlow takes one trace for each of several models for one model being traced again and again."""
+    return "triggered tf.function retracing" not in record.getMessage()
 
 
 def _release_memory() -> None:

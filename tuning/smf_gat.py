@@ -1,0 +1,54 @@
+"""SMF-GAT's ablation and comparison, one month ahead, on a simulated waterflood and on Norne."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+from study import Study
+
+import kerasforecast as kf
+from kerasforecast.search.pages import with_spread
+from kerasforecast.search.results import Comparison
+from kerasforecast.wells.simulator import waterflood
+
+ABLATION = ["gat", "s-gat", "sm-gat", "smf-gat"]
+PEERS = ["lstm", "gru", "ggnn", "smf-gat"]
+METRICS = ["mae", "mse", "r2"]
+
+
+def on_training_months(found: Comparison) -> pd.DataFrame:
+    rows = []
+    for model, runs in found.details.items():
+        scores = pd.DataFrame([run["train"] for run in runs])
+        rows.append({"model": model} | {m: with_spread(scores[m].mean(), scores[m].std()) for m in METRICS})
+    return pd.DataFrame(rows)
+
+
+def run(study: Study, name: str, production: Any, wells: Any, test_months: int) -> None:
+    default = kf.WellForecaster(wells=wells, test_size=test_months, settings={"no_edges_baseline": False})
+    paper = replace(default, recipe="paper")
+    # The ablation shares the search that smf-gat has in the comparison, so both use one folder.
+    comparison = study.compare(name, paper, production, PEERS, search=True)
+    ablation = study.compare(f"{name}-ablation", study.tune(name, paper, production), production, ABLATION)
+    for title, found in (("ablation", ablation), ("comparison", comparison)):
+        study.show(f"{name}-{title}", f"{name}: {title}, test months", found, METRICS)
+        study.table(f"{name}: {title}, training months", on_training_months(found))
+    untuned = study.compare(f"{name}-default", default, production, ["smf-gat"])
+    study.show(f"{name}-default", f"{name}: the default recipe, untuned", untuned, METRICS)
+
+    for simpler, fuller in pairwise(ABLATION):
+        study.claim(name, ablation.scores, "mae", fuller, simpler)
+    for graph in ("ggnn", "smf-gat"):
+        for recurrent in ("lstm", "gru"):
+            study.claim(name, comparison.scores, "mae", graph, recurrent)
+    study.claim(name, comparison.scores, "mae", "smf-gat", "ggnn")
+
+
+if __name__ == "__main__":
+    study = Study("smf-gat", __doc__, norne="a folder with Norne's production.csv and wells.csv")
+    field = waterflood(wells=25 if study.quick else 296, months=27)
+    run(study, "simulated", field["production"], field["wells"], test_months=3)
+    if norne := study.args.norne:
+        run(study, "norne", norne / "production.csv", norne / "wells.csv", test_months=12)
+    study.finish()

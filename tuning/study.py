@@ -1,0 +1,96 @@
+"""What the four studies share: their options, their budget and the files that they write."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import kerasforecast as kf
+from kerasforecast.estimators.base import Estimator
+from kerasforecast.io.atomic import write_csv, write_text
+from kerasforecast.io.run_folder import as_json
+from kerasforecast.search.margins import margin
+from kerasforecast.search.pages import markdown, readable
+from kerasforecast.search.results import Comparison
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+class Study:
+    """`data` maps each option that names real data to its help. Data that is not given is left out."""
+
+    def __init__(self, name: str, about: str, **data: str) -> None:
+        parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawTextHelpFormatter)
+        for option, text in data.items():
+            parser.add_argument(f"--{option.replace('_', '-')}", type=Path, metavar="PATH", help=text)
+        parser.add_argument("--trials", type=int, default=10)
+        parser.add_argument("--seeds", type=int, default=3)
+        parser.add_argument("--workers", type=int, default=1)
+        parser.add_argument("--epochs", type=int, help="a lower cap than the paper's")
+        parser.add_argument("--out", type=Path, default=Path("runs/tuning"), help="where searches are kept")
+        parser.add_argument("--quick", action="store_true", help="only check that the study runs")
+        self.args = args = parser.parse_args()
+        self.quick, self.searches = args.quick, args.out / name
+        self.results = Path(__file__).parent / "results" / name
+        if self.quick:
+            args.trials, args.seeds, args.epochs = 1, 1, 1
+            self.searches = self.results = args.out / f"{name}-quick"
+        cap = f", at most {args.epochs} epochs" if args.epochs else ""
+        self.page = [f"# {name}", f"Budget: {args.trials} trials a search, {args.seeds} seeds{cap}."]
+        self.settings: dict[str, Any] = {}
+        self.claims: list[tuple[str, ...]] = []
+
+    def tune(self, label: str, estimator: Estimator, data: Any) -> Estimator:
+        """The estimator with the settings that won a search of its own model, to share with others."""
+        winner = kf.tune(
+            self._capped(estimator), data, self.searches / label, **self._options(self.args.trials)
+        )
+        return replace(estimator, settings={**(estimator.settings or {}), **winner})
+
+    def compare(
+        self, label: str, estimator: Estimator, data: Any, models: Sequence[str], search: bool = False
+    ) -> Comparison:
+        """Score models, each with a search of its own or all with the estimator's settings."""
+        options = self._options(self.args.trials if search and not self.quick else 0)
+        options |= {"models": models, "seeds": self.args.seeds, "save_best": False, "overwrite": True}
+        found = kf.compare(self._capped(estimator), data, self.searches / label, **options)
+        if len(found.settings) < len(models):
+            raise SystemExit("\n".join(found.verdict))
+        return found
+
+    def show(self, label: str, title: str, found: Comparison, metrics: Sequence[str], **beside: Any) -> None:
+        """`beside` maps the heading of a further column to its values, by model."""
+        write_csv(self.results / f"{label}.csv", found.table)
+        self.settings[label] = found.settings
+        table = readable(found, metrics)
+        self.table(
+            title, table.assign(**{heading: table["model"].map(values) for heading, values in beside.items()})
+        )
+
+    def table(self, title: str, table: pd.DataFrame) -> None:
+        self.page += [f"## {title}", markdown(table).strip()]
+
+    def claim(self, data: str, scores: pd.DataFrame, metric: str, better: str, worse: str) -> None:
+        """Test the paper's finding that one model beats another."""
+        lead = margin(scores, metric, better, worse)
+        answer = "within noise" if not lead.is_real else "held" if lead.lead > 0 else "did not hold"
+        self.claims.append(
+            (f"{better} beats {worse}", data, metric, f"{lead.lead:.3g} ± {lead.noise:.2g}", answer)
+        )
+
+    def finish(self) -> None:
+        headings = ["claim", "data", "metric", "lead, with its 95% interval over seeds", "result"]
+        self.table("The paper's findings", pd.DataFrame(self.claims, columns=headings))
+        write_text(self.results / "settings.json", as_json(self.settings) + "\n")
+        write_text(self.results / "tables.md", "\n\n".join(self.page) + "\n")
+        print(f"Results: {self.results / 'tables.md'}")
+
+    def _capped(self, estimator: Estimator) -> Estimator:
+        return replace(estimator, epochs=self.args.epochs or estimator.epochs)
+
+    def _options(self, trials: int) -> dict[str, Any]:
+        return {"trials": trials, "workers": self.args.workers, "progress": True}
