@@ -7,11 +7,19 @@ from keras import layers
 from kerasforecast.influence.request import OPERATORS
 from kerasforecast.influence.scaling import Scaling
 from kerasforecast.io.graph import Graph
+from kerasforecast.layers.familiarity import Familiarity
 from kerasforecast.layers.join_graphs import CheckGraphs, JoinEdges, JoinNodes, SplitNodes, edge_checksum
 
 
 def assemble(
-    core: keras.Model, scaling: Scaling, linear: bool, gain: float, only: Graph | None, capped: bool
+    core: keras.Model,
+    scaling: Scaling,
+    *,
+    linear: bool,
+    gain: float,
+    familiarity: Familiarity | None,
+    only: Graph | None,
+    capped: bool,
 ) -> keras.Model:
     """Wrap `core`, whose output counts `gain` times, beside the linear path if there is one.
 
@@ -45,6 +53,8 @@ def assemble(
     kernel = np.append(scaling.ridge.coefficients * linear, gain)
     blend.set_weights([kernel[:, None], np.array([scaling.ridge.intercept * linear])])
 
+    if familiarity is not None:
+        score = layers.Multiply()([score, familiarity([joined["features"], features, graph])])
     values = scaling.labels([score, features])
     predicted = SplitNodes(capped, name="split_nodes")([values, padded, node_count])
     return keras.Model(inputs, {"predicted": predicted, "predicted_count": node_count}, name="ranker")

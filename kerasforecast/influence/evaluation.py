@@ -88,7 +88,7 @@ def evaluate(trained: TrainedRanker, data: Networks, nodes: np.ndarray, noun: st
         verdict.append(
             "The network did not improve on the linear path in validation, so that path alone is used."
         )
-    return Evaluation(table, scores, verdict, details, sections)
+    return Evaluation(table, scores, verdict + trained.doubts(data), details, sections)
 
 
 def _mean_scores(actual: np.ndarray, predicted: np.ndarray, graphs: list[np.ndarray]) -> dict[str, float]:

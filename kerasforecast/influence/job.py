@@ -24,6 +24,7 @@ from kerasforecast.influence.scaling import EXPOSURES, fit_scaling
 from kerasforecast.influence.split import Split, check_one_graph, split_nodes
 from kerasforecast.influence.trained import TrainedRanker
 from kerasforecast.influence.trainer import NodeTrainer, one_batch
+from kerasforecast.layers.familiarity import Familiarity
 from kerasforecast.training import loop
 from kerasforecast.training.protocol import Arrays, Control, Evaluation, History, Plan
 
@@ -120,13 +121,28 @@ class InfluenceJob:
     def _corrections(self) -> np.ndarray:
         return np.asarray(self.trainer(self.split.validation), float)[:, 0]
 
+    def _familiarity(self) -> Familiarity | None:
+        """Where the model only corrects an exposure, that is the safer guide on a graph of another kind."""
+        if self.scaling.labels.column is None or self.one_graph:
+            return None
+        layer = Familiarity(self.scaling.labels.column, name="familiarity")
+        inputs = [self.scaling.features(self.features), self.features, self.data.graph_of]
+        layer.adapt(inputs, self.split.known[self.scaling.weights > 0])
+        return layer
+
     def _trained(self, trust: float) -> TrainedRanker:
         """`trust` is the share of the network's output that is used."""
         data, ridge = self.data, self.scaling.ridge
         only = data.members[0].graph if self.one_graph else None
-        capped = data.label_kind == "sir" and self.scaling.form == "outbreak"
-        gain = trust * self.residual_size
-        model = assemble(self.core, self.scaling, self.plan.settings["linear"], gain, only, capped)
+        model = assemble(
+            self.core,
+            self.scaling,
+            linear=self.plan.settings["linear"],
+            gain=trust * self.residual_size,
+            familiarity=self._familiarity(),
+            only=only,
+            capped=data.label_kind == "sir" and self.scaling.form == "outbreak",
+        )
         state = {
             "model": self.plan.model,
             "labels": data.label_kind,

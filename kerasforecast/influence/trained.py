@@ -39,9 +39,8 @@ class TrainedRanker:
             raise InputError("An influence model takes no --future.")
         said = data.notes
         table = ranking(data, np.arange(len(data.graph_of)), self.values(data))
-        for note in data.notes:
-            if note not in said:
-                warnings.warn(note, DataWarning, stacklevel=3)
+        for note in [note for note in data.notes if note not in said] + self.doubts(data):
+            warnings.warn(note, DataWarning, stacklevel=3)
         return table
 
     def backtest(self, data: Networks) -> Evaluation:
@@ -74,7 +73,26 @@ class TrainedRanker:
         """The same from the linear path alone."""
         features, linear, layer = self.features(data), self.state["linear"], self.keras_model.get_layer
         scores = np.asarray(layer("feature_scale")(features)) @ linear["coefficients"] + linear["intercept"]
-        return np.asarray(layer("label_scale")([scores[:, None].astype(np.float32), features]))
+        scores = (scores * self.familiarity(data))[:, None].astype(np.float32)
+        return np.asarray(layer("label_scale")([scores, features]))
+
+    def familiarity(self, data: Networks) -> np.ndarray:
+        """For each node, the share of the learned correction that its graph gets."""
+        layers, features = {layer.name: layer for layer in self.keras_model.layers}, self.features(data)
+        if "familiarity" not in layers:
+            return np.ones(len(features))
+        scaled = layers["feature_scale"](features)
+        return np.asarray(layers["familiarity"]([scaled, features, data.graph_of]))[:, 0]
+
+    def doubts(self, data: Networks) -> list[str]:
+        guide = (
+            "a message-passing estimate of spread" if self.state["label_form"] == "outbreak" else "in-degree"
+        )
+        return [
+            f"The ranking of {data.names[graph]} rests mostly on {guide}, since it is unlike the graphs "
+            "that the model was trained on. Train on it, or on graphs like it, for a better one."
+            for graph in np.unique(data.graph_of[self.familiarity(data) < 0.5])
+        ]
 
     def heat_weights(self) -> dict[str, float]:
         """Has-GNN's alpha and beta, or nothing for a model without heat."""

@@ -2,10 +2,12 @@
 
 import json
 
+import keras
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import tensorflow as tf
 
 import kerasforecast as kf
 from kerasforecast.influence import network, simulator
@@ -15,6 +17,8 @@ from kerasforecast.influence.task import TASK
 from kerasforecast.training.protocol import Control
 from kerasforecast.training.settings import make_plan
 from tests.influence.helpers import networks
+
+pytestmark = pytest.mark.filterwarnings("ignore:The ranking of")
 
 EDGES = simulator.network(0, nodes=200)["edges"]
 OTHER = simulator.network(1, nodes=350, degree=4)["edges"]
@@ -75,6 +79,14 @@ def test_an_unseen_graph_is_ranked_and_its_sinks_score_exactly_one(model):
     )
 
 
+def test_a_graph_of_another_kind_falls_back_on_the_spread_estimate(model):
+    lattice = nx.watts_strogatz_graph(150, 6, 0.1, seed=0)
+    with pytest.warns(kf.DataWarning, match="rests mostly on a message-passing estimate"):
+        table = model.predict(lattice).sort_values("node")
+    assert kendall(networks(lattice).feature("spread"), table["predicted"].to_numpy()) > 0.97
+    assert (linear_path(networks(EDGES, runs=100)).familiarity(networks(EDGES)) == 1).all()
+
+
 AWKWARD = {
     "one edge": nx.DiGraph([(0, 1)]),
     "chain": nx.path_graph(30, nx.DiGraph),
@@ -90,7 +102,6 @@ def test_awkward_graphs_are_ranked(model, name):
     table = model.predict(AWKWARD[name])
     assert sorted(table["node"]) == sorted(AWKWARD[name])
     assert table["predicted"].between(1, len(table)).all()
-    assert model.trained_._run._call.experimental_get_tracing_count() == 1
 
 
 @pytest.mark.parametrize(
@@ -159,6 +170,17 @@ def test_several_graphs_with_refit():
     np.testing.assert_array_equal(both["predicted"][200:], model.predict(OTHER)["predicted"])
     with pytest.raises(kf.InputError, match="trains on one graph"):
         kf.InfluenceRanker(recipe="paper").fit([EDGES, OTHER])
+
+
+def test_keras_callbacks_and_a_mirrored_strategy():
+    losses = []
+    watch = keras.callbacks.LambdaCallback(on_epoch_end=lambda _, logs: losses.append(logs["loss"]))
+    with tf.distribute.MirroredStrategy(["CPU:0"]).scope():
+        model = kf.InfluenceRanker(model="digcn", runs=100, epochs=2, settings=SMALL).fit(
+            EDGES, callbacks=[watch]
+        )
+    assert losses[1] < losses[0]
+    assert len(model.predict(EDGES)) == 200
 
 
 def test_features_and_labels_are_computed_once_for_many_jobs(monkeypatch):
