@@ -1,5 +1,6 @@
 """Forecast plant sensors and oil wells, and rank network nodes, with Keras."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -19,6 +20,9 @@ _HOMES = {
     "DataWarning": "errors",
 }
 __all__ = [*_HOMES, "layers", "models"]
+
+if "keras" in sys.modules:  # the wait is over already, so let Keras's own load_model find our layers
+    import_module(f"{__name__}.layers")
 
 
 def __getattr__(name: str) -> Any:

@@ -27,6 +27,8 @@ def load_model(path: Path) -> Any:
 
     import keras
 
+    import kerasforecast.layers  # noqa: F401  (registers them)
+
     return keras.saving.load_model(path, compile=False, safe_mode=True)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from keras import layers, ops
 
 from kerasforecast.layers.calendar import Calendar
+from kerasforecast.layers.familiarity import Familiarity
 from kerasforecast.layers.forward_fill import ForwardFill
 from kerasforecast.layers.lag_pooling import LagPooling
 from kerasforecast.layers.mark_missing import MarkMissing
@@ -18,6 +19,7 @@ from kerasforecast.sensors.rows import season_lags
 from kerasforecast.training.protocol import Settings
 
 MOST_ONE_HOT = 32  # more labels than this get an embedding
+RECENT_STEPS = 8
 STATIC_REACH = 5.0  # in spreads
 
 
@@ -49,7 +51,9 @@ class Features:
         self.age = [ops.log1p(ops.take(age, np.array(gappy), axis=2)) / 3] if gappy else []
         if self.guarded:
             self.guards["readings"] = RangeGuard(name="guard")
-            self.levels, self.changes, self.familiarity = self.guards["readings"](self.scaled)
+            self.levels, self.changes = self.guards["readings"](self.scaled)
+            self.gauge = Familiarity((RECENT_STEPS, layout.lookback), name="familiarity")
+            self.familiarity = self.gauge(self.scaled)
 
         # Embeddings are learned later, so only one-hot labels can serve the linear path, which is fitted first.
         self.one_hot: list[Any] = []
@@ -77,7 +81,7 @@ class Features:
         about = list(range(self.scaled.shape[-1])) * len(parts)
         if self.settings["relative"]:
             parts, about = parts + self.age, about + self.gappy
-        x, tokens = _joined([*parts, *self.labels]), self.settings["window"]
+        x, tokens = _joined([*parts, *self.labels]), self.settings["window"] or self.layout.lookback
         return LagPooling(tokens)(x) if self.settings["pooling"] else x[:, -tokens:], about
 
     def future(self, linear: list[Any]) -> Any:
@@ -91,18 +95,27 @@ class Features:
             parts.append(ops.take(self.changes[..., : self.targets], a_season_ago, axis=1))
         return _joined(parts) if parts else None
 
-    def linear(self) -> dict[str, Any]:
-        """The linear path's inputs. "steady" holds nothing that a sensor's drift would move; "full" adds levels."""
+    def linear(self) -> dict[str, tuple[Any, Any]]:
+        """Each linear path's inputs: the targets' own lags, and the features that they share.
+
+        "steady" has only the latest changes. A level would let a drifting sensor mislead it, and so
+        would a change over a long time.
+        """
 
         def flat(x: Any, most: int, budget: int) -> Any:
             return layers.Flatten()(LagPooling(int(np.clip(budget // x.shape[-1], 2, most)))(x))
 
-        steady = [flat(self.changes, 10, 1024), *(flat(x, 96, 512) for x in self.known_changes)]
-        steady += [x[:, 0] for x in self.calendar]
-        levels = [x[:, -1] for x in (self.levels, *self.age)]
-        levels += [*self.static, *(x if len(x.shape) == 2 else flat(x, 12, 256) for x in self.one_hot)]
-        own = LagPooling(192)(self.changes[..., : self.targets])
-        return {"own": own, "steady": _joined(steady), "full": _joined(steady + levels)}
+        ahead = [*(flat(x, 96, 512) for x in self.known_changes), *(x[:, 0] for x in self.calendar)]
+        levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.static]
+        levels += [x if len(x.shape) == 2 else flat(x, 12, 256) for x in self.one_hot]
+        recent = self.changes[:, -RECENT_STEPS:]
+        return {
+            "steady": (recent[..., : self.targets], _joined([flat(recent, RECENT_STEPS, 1024), *ahead])),
+            "full": (
+                LagPooling(192)(self.changes[..., : self.targets]),
+                _joined([flat(self.changes, 10, 1024), *ahead, *levels]),
+            ),
+        }
 
     def _marked(self, name: str) -> Any:
         columns = self.layout.columns
@@ -122,7 +135,7 @@ class Features:
             return [ahead], []
         # The guard measures changes from its window's last step, so the present goes there.
         self.guards["known"] = RangeGuard(name="known_guard")
-        levels, changes, _ = self.guards["known"](_joined([ahead, now], 1))
+        levels, changes = self.guards["known"](_joined([ahead, now], 1))
         return [levels[:, :-1]], [changes[:, :-1]]
 
     def _static(self) -> list[Any]:

@@ -40,7 +40,7 @@ def _dataset(windows: Windows, batch: Callable[[int], np.ndarray], count: int) -
             name: tf.ensure_shape(array, (None, *sample[name].shape[1:]))
             for name, array in zip(sample, arrays, strict=True)
         }
-        # The trainer's output is its error, so the value to aim at is zero.
-        return inputs, tf.zeros(tf.shape(inputs["actual"])[:1])
+        # The trainer's output is its error, so all that the loss needs is which targets were measured.
+        return inputs, tf.cast(~tf.math.is_nan(inputs["actual"]), tf.float32)
 
     return tf.data.Dataset.range(count).map(tf.autograph.experimental.do_not_convert(load))

@@ -2,10 +2,11 @@
 
     forecast = last value + steady + familiarity * (full - steady + share * network)
 
-`steady` and `full` are linear forecasts without and with the sensors' levels. As readings drift away from
+`steady` is a linear forecast from the latest changes, `full` one from everything. As readings drift away from
 the training range, familiarity falls to 0 and only the part that drift cannot mislead is left.
 """
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,7 +28,9 @@ from kerasforecast.sensors.statistics import set_guards, set_scales
 from kerasforecast.sensors.windows import Windows
 from kerasforecast.training.protocol import Arrays, Settings
 
-MOST_RIDGE_CELLS = 16_000_000
+MOST_RIDGE_CELLS = 32_000_000
+# The steady path is the fallback for strange data, so it may not rest on fine differences between sensors.
+WEAKEST_PENALTY = {"steady": 0.03, "full": 0.0}
 
 
 @dataclass
@@ -107,32 +110,27 @@ class Forecaster:
 
     def _linear_path(self, windows: Windows, split: Split, choices: Choices) -> Any:
         features, steps = self.features, len(self.layout.steps)
-        tensors = features.linear()
-        design = probe(
-            self.with_actual,
-            {"own": tensors["own"], "full": tensors["full"], "y": self.scaled_actual - features.last},
-        )
-        most = MOST_RIDGE_CELLS // (
-            tensors["full"].shape[1] + (tensors["own"].shape[1] + steps) * features.targets
-        )
+        inputs = features.linear()
+        tensors = {f"{name}{part}": x for name, pair in inputs.items() for part, x in enumerate(pair)}
+        tensors["y"] = self.scaled_actual - features.last
+        most = MOST_RIDGE_CELLS // sum(math.prod(x.shape[1:]) for x in tensors.values())
+        design = probe(self.with_actual, tensors)
         train = over(design, windows, evenly(split.train, most))
         check = over(design, windows, evenly(split.validation, most)) if len(split.validation) else {}
 
-        def problem(sample: Arrays, width: int, target: int) -> tuple[np.ndarray, np.ndarray]:
-            constant = np.ones((len(sample["y"]), 1), "float32")
-            return np.hstack([sample["own"][..., target], sample["full"][:, :width], constant]), sample["y"][
-                ..., target
-            ]
+        def problem(sample: Arrays, name: str, target: int) -> tuple[np.ndarray, np.ndarray]:
+            own, shared = sample[f"{name}0"][..., target], sample[f"{name}1"]
+            return np.hstack([own, shared, np.ones_like(shared[:, :1])]), sample["y"][..., target]
 
         paths = {}
-        for name in ("steady", "full"):
-            layer, width, fits = LinearPath(steps, name=f"{name}_path"), tensors[name].shape[1], []
-            paths[name] = layer(tensors["own"], tensors[name])
+        for name, pair in inputs.items():
+            layer, fits = LinearPath(steps, name=f"{name}_path"), []
+            paths[name] = layer(*pair)
             for target in range(features.targets):
-                x, y = problem(train, width, target)
+                x, y = problem(train, name, target)
                 if check:
                     coefficients, choices.penalties[name, target] = tuned_ridge(
-                        x, y, *problem(check, width, target)
+                        x, y, *problem(check, name, target), WEAKEST_PENALTY[name]
                     )
                 else:
                     (coefficients,) = ridge(x, y, [choices.penalties[name, target]])

@@ -49,7 +49,11 @@ class SensorJob:
         self.model, self.trainer = self.forecaster.add_network(plan.model, unit)
         self.steps = self._epoch_steps()
         loss = _loss(unit, settings["learned_band"])
-        loop.compile_trainer(self.trainer, settings, loss, steps_per_call=self.steps)
+        # The average spans an epoch at most, or it would lag far behind on small data.
+        averaging = min(settings["averaging"], 1 - 1 / self.steps)
+        loop.compile_trainer(
+            self.trainer, {**settings, "averaging": averaging}, loss, steps_per_call=self.steps
+        )
 
     def fit(self, control: Control, epochs: int | None = None) -> History:
         settings = self.plan.settings
@@ -128,14 +132,11 @@ def _loss(unit: np.ndarray, learned_band: bool) -> Callable[[Any, Any], Any]:
     """Squared error, plus the quantile loss if the band is learned. Blank targets count for nothing."""
     size = np.sqrt(np.mean(unit**2, axis=0))[:, None]
 
-    def loss(_: Any, errors: Any) -> Any:
-        seen = ops.logical_not(ops.isnan(errors[..., :1]))
-        errors = ops.where(seen, errors, 0.0) / size
+    def loss(measured: Any, errors: Any) -> Any:
+        errors = ops.where(measured[..., None] > 0, errors, 0.0) / size
         each = ops.square(errors[..., 0])
         if learned_band:
             each += pinball(ops.zeros_like(each), -errors[..., 1:])
-        return ops.sum(each, (1, 2)) / ops.maximum(
-            ops.mean(ops.sum(ops.cast(seen, each.dtype), (1, 2, 3))), 1e-6
-        )
+        return ops.sum(each, (1, 2)) / ops.maximum(ops.mean(ops.sum(measured, (1, 2))), 1e-6)
 
     return loss

@@ -6,7 +6,7 @@ from kerasforecast.models.spec import Range
 
 PAPER: dict[str, Any] = {
     "scaling": "symmetric",
-    "window": 24,
+    "window": 0,
     "pooling": False,
     "relative": False,
     "linear_path": False,
@@ -44,7 +44,7 @@ RECIPES = {"default": DEFAULT, "paper": PAPER}
 
 _ON_OFF = (True, False)
 SPACES: dict[str, dict[str, Any]] = {
-    "paper": {"window": (6, 12, 24), "learning_rate": Range(3e-4, 1e-2, log=True)},
+    "paper": {"window": (0, 6, 12), "learning_rate": Range(3e-4, 1e-2, log=True)},
     "default": {
         "window": (8, 12, 24),
         "learning_rate": Range(5e-4, 1e-2, log=True),

@@ -27,12 +27,10 @@ def ridge(x: np.ndarray, y: np.ndarray, penalties: Sequence[float]) -> np.ndarra
 
 
 def tuned_ridge(
-    x: np.ndarray, y: np.ndarray, check_x: np.ndarray, check_y: np.ndarray
+    x: np.ndarray, y: np.ndarray, check_x: np.ndarray, check_y: np.ndarray, weakest: float
 ) -> tuple[np.ndarray, float]:
     """The coefficients that forecast `check_y` best, and their penalty."""
-    candidates = ridge(x, y, PENALTIES)
-    errors = [
-        np.nansum((check_x @ candidate.astype(check_x.dtype) - check_y) ** 2) for candidate in candidates
-    ]
-    best = len(errors) - 1 - int(np.argmin(errors[::-1]))  # a tie goes to the stronger penalty
-    return candidates[best], PENALTIES[best]
+    penalties = [penalty for penalty in PENALTIES[::-1] if penalty >= weakest]  # a tie goes to the stronger
+    candidates = ridge(x, y, penalties)
+    best = np.argmin([np.nansum((check_x @ fit.astype(check_x.dtype) - check_y) ** 2) for fit in candidates])
+    return candidates[best], penalties[best]

@@ -8,7 +8,6 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.sensors.readings import Readings
-from kerasforecast.sensors.recipes import PAPER
 from kerasforecast.sensors.rows import observed_rows, origins_within, season_of, target_values
 
 TRAIN, VALIDATION, TEST, UNUSED = range(4)
@@ -98,7 +97,7 @@ def _cuts(data: Readings, length: int, test_size: float | None) -> tuple[int, in
         )
     test = max(round(length * size), data.horizon) if 0 < size < 1 else int(size)
     rest = length - test
-    validation = round(rest * VALIDATION_SHARE)
+    validation = data.validation_size or round(rest * VALIDATION_SHARE)
     return rest - max(validation, data.horizon + FEWEST_WINDOWS - 1), rest
 
 
@@ -121,7 +120,7 @@ def _lookback(data: Readings, recipe: str, training: np.ndarray) -> int:
     if recipe == "paper":
         if data.columns.stages:
             return 1
-        wanted = PAPER["window"]
+        wanted = 24
     else:
         season = season_of(data.clock) or 0
         wanted = max(96, min(4 * data.horizon, 512), season if season <= 512 else 0)

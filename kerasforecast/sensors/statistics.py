@@ -13,7 +13,8 @@ from kerasforecast.sensors.windows import Windows
 
 SCALINGS = ("standard", "symmetric", "unit")
 MOST_WINDOWS = 8_000
-DRIFTED_SHARE = 0.2  # of the validation windows
+DRIFTED_BY, DRIFTED_SHARE = 0.1, 0.2  # in spreads, and of the validation windows
+LEAST_SPREAD = 0.03  # or two sensors that always agreed could not differ at all
 
 
 def set_scales(features: Features, windows: Windows, split: Split) -> None:
@@ -57,33 +58,29 @@ def set_guards(
     features: Features, windows: Windows, split: Split, usable: np.ndarray | None = None
 ) -> np.ndarray:
     """Returns whose levels are usable. Unless that is given, it is those that validation finds in range."""
-    scaled = probe(features.inputs, {"scaled": features.scaled})
+    scaled, spans = probe(features.inputs, {"scaled": features.scaled}), features.gauge.spans
 
-    def summary(origins: np.ndarray) -> dict[str, np.ndarray]:
+    def summary(origins: np.ndarray) -> np.ndarray:
+        """For each window and channel: the low, the high, the mean square change, and each span's mean."""
         parts = []
         for batch in each_batch(scaled, windows, evenly(origins, MOST_WINDOWS)):
             # Time last, as NumPy reduces that axis fastest.
             x = np.ascontiguousarray(batch["scaled"].transpose(0, 2, 1))
-            parts.append([x.min(2), x.max(2), x.mean(2), x[..., -1], ((x - x[..., -1:]) ** 2).mean(2)])
-        return dict(
-            zip(("low", "high", "mean", "last", "change"), np.concatenate(parts, axis=1), strict=True)
-        )
+            change = ((x - x[..., -1:]) ** 2).mean(2)
+            parts.append([x.min(2), x.max(2), change, *(x[..., -span:].mean(2) for span in spans)])
+        return np.concatenate(parts, axis=1)
 
     train = summary(split.train)
-    low, high = train["low"].min(0), train["high"].max(0)
-    mean_low, mean_high = train["mean"].min(0), train["mean"].max(0)
+    low, high, change, means = train[0].min(0), train[1].max(0), np.sqrt(train[2].mean(0)), train[3:]
     if usable is None:
-        # A counter, or a sensor that has drifted already, would put every later window out of range.
-        mean, slack = summary(split.validation)["mean"], features.guards["readings"].tolerance / 5
-        usable = (((mean < mean_low - slack) | (mean > mean_high + slack)).mean(0) < DRIFTED_SHARE) & (
-            high > low
-        )
-    change = np.sqrt(train["change"].mean(0))
+        # A counter, or a sensor that has drifted already, would make every later window unfamiliar.
+        later = summary(split.validation)[3:]
+        beyond = (later[-1] < means[-1].min(0) - DRIFTED_BY) | (later[-1] > means[-1].max(0) + DRIFTED_BY)
+        usable = (beyond.mean(0) < DRIFTED_SHARE) & (high > low)
+        means = np.concatenate([means, later], axis=1)
     statistics = {
         "low": low,
         "high": high,
-        "mean_low": mean_low,
-        "mean_high": mean_high,
         "reach": high - low,
         "change": np.where(change > 1e-6, change, 1),
         "usable": usable,
@@ -91,4 +88,13 @@ def set_guards(
     table = np.array([statistics[name] for name in RangeGuard.STATISTICS], "float32")
     for guard in features.guards.values():
         guard.set_weights([table[:, -guard.statistics.shape[1] :]])
+    features.gauge.set_weights([means.mean(1), np.array([_whitening(span, usable) for span in means])])
     return usable
+
+
+def _whitening(means: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """The matrix under which all but the rarest of `means` lie within 1 of their centre."""
+    centred = (means - means.mean(0)).astype("float64") * usable
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    whiten = usable[:, None] * axes / np.sqrt(variances.clip(0) + LEAST_SPREAD**2)
+    return whiten / max(1.0, np.quantile(np.linalg.norm(centred @ whiten, axis=1), 0.999))

@@ -18,9 +18,6 @@ def _job(data: Readings, plan: Plan) -> Job:
 
 
 def _restore(load: Callable[[], Any], state: dict[str, Any]) -> Trained:
-    # These imports register the layers that the saved model names.
-    import kerasforecast.models.sensors
-    import kerasforecast.sensors.forecaster  # noqa: F401
     from kerasforecast.sensors.trained import TrainedSensors
 
     return TrainedSensors(load(), state)

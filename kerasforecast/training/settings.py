@@ -58,11 +58,11 @@ def make_plan(
             near = difflib.get_close_matches(name, settings, 1)
             hint = f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(sorted(settings))}."
             raise InputError(f"{model} has no setting {name!r}. {hint}")
-        settings[name] = _like(settings[name], name, value)
+        settings[name] = typed_like(settings[name], name, value)
     return Plan(model, recipe, settings, seed, test_size)
 
 
-def _like(usual: Any, name: str, value: Any) -> Any:
+def typed_like(usual: Any, name: str, value: Any) -> Any:
     """`value`, which may be text from the command line, in the type of the setting's usual value."""
     if isinstance(usual, bool):
         if str(value).lower() not in _WORDS:

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/product
+	$(BIN)/kerasforecast demo
+
+test: .venv/tests
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/product: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -e .
+	touch $@
+
+# Only the protos of tensorflow-serving-api are wanted; its pins would downgrade TensorFlow.
+.venv/tests: .venv/product
+	$(BIN)/pip install -e ".[test]"
+	$(BIN)/pip install --no-deps tensorflow-serving-api==2.21.0
+	touch $@

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+import kerasforecast as kf
+from kerasforecast.cli.options import PATH
+from kerasforecast.cli.simulate import write_simulated
+from kerasforecast.cli.train import train_and_save
+from kerasforecast.errors import InputError
+from kerasforecast.io import run_folder
+from kerasforecast.io.atomic import write_text
+from kerasforecast.report import terminal
+
+MARK = "SIMULATED.txt"
+
+
+@click.command()
+@click.option("--out", type=PATH, default="demo", show_default=True, metavar="DIR")
+def demo(out: Path) -> None:
+    """Train on simulated data, to see what the results look like."""
+    if out.exists() and any(out.iterdir()) and not (out / MARK).exists():
+        raise InputError(f"{out} holds files that the demo did not write. Choose another --out.")
+    write_text(
+        out / MARK, "`kerasforecast demo` writes this folder anew each time. All its data is simulated.\n"
+    )
+
+    terminal.say("1/3 sensors: a simulated graphitization furnace, an hour ahead", "bold")
+    files = write_simulated("furnace", out / "data", True, 0, {})
+    model = kf.SensorForecaster(target="displacement", horizon=4, epochs=15)
+    train_and_save(model, files["furnace"], out / "sensors", True)
+
+    terminal.say("\n2/3 wells: a simulated waterflood, three months ahead under an injection plan", "bold")
+    files = write_simulated("waterflood", out / "data", True, 0, {"wells": 36, "months": 72})
+    model = kf.WellForecaster(wells=files["wells"], horizon=3, known=["injection", "days_on"])
+    train_and_save(model, files["production"], out / "wells", True)
+
+    terminal.say("\n3/3 influence: a simulated network, ranked by the outbreaks that its nodes start", "bold")
+    files = write_simulated("network", out / "data", True, 0, {"nodes": 500})
+    train_and_save(kf.InfluenceRanker(), files["edges"], out / "influence", True)
+
+    terminal.say("\nOpen the reports in a browser:", "bold")
+    terminal.say(f"  {out / task / run_folder.REPORT}" for task in ("sensors", "wells", "influence"))

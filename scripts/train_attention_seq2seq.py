@@ -1,0 +1,30 @@
+"""The attention encoder-decoder (Dli, Puchkov and Rysina, 2022): every variable of a simulated phosphorus plant."""
+
+import argparse
+
+import kerasforecast as kf
+from kerasforecast.sensors.phosphorus import STAGES, phosphorus
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--out", default="runs/attention-seq2seq")
+parser.add_argument("--recipe", default="paper", choices=["paper", "default"])
+parser.add_argument("--delay", type=int, default=8)
+parser.add_argument("--epochs", type=int)
+args = parser.parse_args()
+
+# Three runs: one to train on, one to validate on and one to test on.
+readings = phosphorus(runs=(22_000, 4_000, 4_000))["phosphorus"]
+model = kf.SensorForecaster(
+    model="attention-seq2seq",
+    recipe=args.recipe,
+    epochs=args.epochs,
+    stage=STAGES,
+    delay=args.delay,
+    time="step",
+    series="run",
+    validation_size=4_000,
+    test_size=4_000,
+)
+model.fit(readings, progress=True)
+print(*model.evaluation_.verdict, sep="\n")
+print("Report:", model.save(args.out) / "report.html")

@@ -1,0 +1,178 @@
+"""The commands, and what they leave on disk when things go wrong."""
+
+import errno
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import kerasforecast as kf
+from kerasforecast.io import run_folder
+from kerasforecast.io.atomic import write_csv
+from tests.sensors.plants import QUICK, plant
+
+OPTIONS = ["--target", "=1+1", "--horizon", "2", "--known", "feed", "--model", "lstm"]
+OPTIONS += [f"--set={name}={value}" for name, value in QUICK.items()]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory, cli):
+    home = tmp_path_factory.mktemp("home")
+    table = plant(302).rename(columns={"y": "=1+1"})
+    table[:300].to_csv(home / "plant.csv", index=False)
+    table[300:][["time", "feed"]].to_csv(home / "future.csv", index=False)
+    done = cli(
+        "train",
+        "sensors",
+        home / "plant.csv",
+        *OPTIONS,
+        "--out",
+        home / "run",
+        "--tensorboard",
+        home / "logs",
+    )
+    assert done.exit_code == 0, done.output
+    (home / "said.txt").write_text(done.stdout)
+    return home
+
+
+@pytest.fixture
+def run(home, tmp_path):
+    return Path(shutil.copytree(home / "run", tmp_path / "run"))
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_train_writes_a_run_and_prints_the_reports_verdict(home):
+    assert set(contents(home / "run")) == set(run_folder.FILES)
+    metrics, said = json.loads((home / "run/metrics.json").read_text()), (home / "said.txt").read_text()
+    assert list(metrics["scores"]) == ["lstm", "last value", "seasonal", "linear"]
+    for line in metrics["verdict"]:
+        assert line in said and line in (home / "run/report.html").read_text(encoding="utf-8")
+    assert list((home / "logs").rglob("events.out.*"))
+
+
+def test_predict_writes_formulas_as_text(home, cli, tmp_path):
+    out = tmp_path / "forecast.csv"
+    assert (
+        cli(
+            "predict", home / "run", home / "plant.csv", "--future", home / "future.csv", "--out", out
+        ).exit_code
+        == 0
+    )
+    forecast = pd.read_csv(out)
+    assert list(forecast.target) == ["'=1+1"] * 2
+    assert list(forecast.time) == list(pd.read_csv(home / "future.csv").time)
+
+
+def test_numbers_as_ids_are_not_taken_for_formulas(tmp_path):
+    write_csv(tmp_path / "out.csv", pd.DataFrame({"node": ["-5", "-x", "'-x", "@a", "007"]}))
+    assert (tmp_path / "out.csv").read_text().split() == ["node", "-5", "'-x", "'-x", "'@a", "007"]
+
+
+def test_mistakes_exit_2_and_leave_earlier_results_alone(home, run, cli, tmp_path):
+    before, data, forecast = contents(run), home / "plant.csv", tmp_path / "forecast.csv"
+    forecast.write_text("earlier")
+    pd.read_csv(data)[:15].to_csv(tmp_path / "short.csv", index=False)
+    pd.read_csv(data).drop(columns="x").to_csv(tmp_path / "narrow.csv", index=False)
+    pd.read_csv(home / "future.csv")[:1].to_csv(tmp_path / "partial.csv", index=False)
+    again = ["--out", run, "--overwrite"]
+    for words, message in [
+        (["train", "sensors", data, "--target", "fed", *again], "feed"),
+        (["train", "sensors", tmp_path / "short.csv", *OPTIONS, *again], "has 15 rows and needs"),
+        (["train", "sensors", data, *OPTIONS, "--model", "arima", *again], "no sensors model 'arima'"),
+        (["train", "sensors", data, *OPTIONS, "--out", run], "already holds a run"),
+        (["train", "sensors", data, *OPTIONS, "--out", tmp_path, "--overwrite"], "not a kerasforecast run"),
+        (["predict", run, tmp_path / "narrow.csv", "--out", forecast], "'x'"),
+        (["predict", run, data, "--future", tmp_path / "partial.csv", "--out", forecast], "2024-01-13 13:00"),
+        (["predict", run, data, "--out", data], "one of this command's inputs"),
+        (["predict", tmp_path, data, "--out", forecast], "not a run folder"),
+        (["backtest", run, data, "--out", run, "--overwrite"], "not a backtest's"),
+    ]:
+        done = cli(*words)
+        assert (done.exit_code, message in done.stderr) == (2, True), done.output
+    assert contents(run) == before and forecast.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
+@pytest.mark.parametrize("step", ["write", "rename"])
+def test_a_failed_save_leaves_the_earlier_run_whole(run, monkeypatch, fault, step):
+    model, before, rename = kf.load(run), contents(run), Path.rename
+
+    def fail(path, *target):
+        if step == "write" or path.name.endswith("unfinished"):
+            raise fault
+        return rename(path, *target)
+
+    monkeypatch.setattr(*((run_folder, "sync") if step == "write" else (Path, "rename")), fail)
+    with pytest.raises(type(fault)):
+        model.save(run, overwrite=True)
+    assert contents(run) == before and list(run.parent.iterdir()) == [run]
+
+
+def test_replacing_a_run_keeps_the_users_own_files(run):
+    (run / "notes.txt").write_text("mine")
+    before = contents(run)
+    kf.load(run).save(run, overwrite=True)
+    for name in ("notes.txt", "report.html", "test_predictions.csv", "metrics.json"):
+        assert contents(run)[name] == before[name]
+
+
+@pytest.mark.parametrize("name", ["model.keras", "run.json", "metrics.json", "example.npz"])
+def test_a_truncated_run_is_named(run, name):
+    (run / name).write_bytes((run / name).read_bytes()[:100])
+    with pytest.raises(kf.InputError, match=name):
+        kf.load(run)
+
+
+def edit_manifest(run, **changes):
+    (run / "run.json").write_text(json.dumps({**json.loads((run / "run.json").read_text()), **changes}))
+
+
+def test_a_newer_format_asks_for_an_upgrade(run):
+    edit_manifest(run, format=run_folder.FORMAT + 1)
+    with pytest.raises(kf.InputError, match="Upgrade"):
+        kf.load(run)
+
+
+def test_a_model_file_that_holds_code_is_not_opened(run):
+    import keras
+
+    keras.Sequential([keras.Input((1,)), keras.layers.Lambda(lambda x: x + 1)]).save(run / "model.keras")
+    assert zipfile.is_zipfile(run / "model.keras")
+    edit_manifest(
+        run, sha256={name: hashlib.sha256(data).hexdigest() for name, data in contents(run).items()}
+    )
+    with pytest.raises(kf.InputError, match="refers to code"):
+        kf.load(run)
+
+
+@pytest.mark.parametrize("kind", ["furnace", "phosphorus", "waterflood", "network"])
+def test_simulate_never_replaces_a_file_unasked(kind, cli, tmp_path):
+    assert cli("simulate", kind, "--out", tmp_path).exit_code == 0
+    before = contents(tmp_path)
+    assert before and cli("simulate", kind, "--out", tmp_path, "--seed", 1).exit_code == 2
+    assert contents(tmp_path) == before
+
+
+def test_help_inspect_and_mistakes_do_not_wait_for_tensorflow(home):
+    code = """
+import sys
+from click.testing import CliRunner
+from kerasforecast.cli.main import COMMANDS, main
+
+lines = ["--help", *(f"{name} --help" for name in COMMANDS), "train wells --help", "inspect sensors plant.csv --json"]
+assert [CliRunner().invoke(main, line).exit_code for line in lines] == [0] * len(lines)
+for line in ("train sensors plant.csv --target nope --out x", "train sensors plant.csv --target x --horizon 200 --out x"):
+    assert CliRunner().invoke(main, line).exit_code == 2
+assert not {"tensorflow", "keras"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=home, check=True)

@@ -1,0 +1,178 @@
+"""The default model, with every kind of input."""
+
+import base64
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+import kerasforecast as kf
+from tests.sensors.plants import QUICK, two_lines
+from tests.serving.check import check_export, refusal
+
+HORIZON = 3
+X = "<script>温度$x$"
+
+
+@pytest.fixture(scope="module")
+def table():
+    table = two_lines(600).rename(columns={"x": X})
+    table.loc[np.random.default_rng(0).random(len(table)) < 0.03, "y"] = np.nan
+    table.loc[50, X] = -200
+    return table
+
+
+@pytest.fixture(scope="module")
+def history(table):
+    return table.groupby("line").head(-HORIZON)
+
+
+@pytest.fixture(scope="module")
+def future(table):
+    return table.groupby("line").tail(HORIZON)[["line", "time", "feed", "grade"]]
+
+
+def forecaster(**changes):
+    options = {"series": "line", "known": ["feed", "grade"], "static": ["area", "site"], "missing": -200}
+    return kf.SensorForecaster(target="y", horizon=HORIZON, lookback=24, settings=QUICK, **options, **changes)
+
+
+@pytest.fixture(scope="module")
+def model(history):
+    return forecaster().fit(history)
+
+
+def test_forecasts_each_series_on_its_own_scale_and_calendar(model, history, future, table):
+    forecast = model.predict(history, future)
+    assert list(forecast) == ["series", "target", "origin", "time", "step", "forecast", "p10", "p50", "p90"]
+    assert list(forecast.series) == ["007"] * 3 + ["big"] * 3
+    assert list(forecast.time) == list(future.time) and list(forecast.step) == [1, 2, 3] * 2
+    assert (forecast.origin == history.time.max()).all()
+    near = forecast.step.to_numpy() <= 2  # x explains y two steps on, and no further
+    np.testing.assert_allclose(forecast.forecast[near], table.y[future.index].fillna(0)[near], rtol=0.15)
+
+
+def test_known_columns_move_the_forecast_by_their_true_effect(model, history, future):
+    usual = model.predict(history, future.assign(grade="A", feed=0.0)).forecast
+    for change in ({"grade": "B", "feed": 0.0}, {"grade": "A", "feed": 1.0}):
+        rise = model.predict(history, future.assign(**change)).forecast - usual
+        np.testing.assert_allclose(rise / np.repeat([1, 1000], 3), 1, atol=0.35)
+
+
+def test_rows_after_the_last_reading_serve_as_the_future(model, history, future):
+    pd.testing.assert_frame_equal(model.predict(pd.concat([history, future])), model.predict(history, future))
+    with pytest.raises(kf.InputError, match="feed, grade.*2024-01-25 21:00.*--future"):
+        model.predict(history)
+
+
+def test_a_future_table_that_lacks_a_row_is_named(model, history, future):
+    with pytest.raises(kf.InputError, match="(?s)(?=.*big)(?=.*2024-01-25 23:00)"):
+        model.predict(history, future[:-1])
+
+
+def test_a_short_history_says_how_many_rows_and_why(model, history, future):
+    with pytest.raises(kf.InputError, match="'007' is too short: it has 10 rows, and needs 24.*looks back"):
+        model.predict(history.groupby("line").tail(10), future)
+
+
+def test_the_scores_are_those_of_the_predictions_and_skip_blanks(model, history):
+    rows = model.evaluation_.predictions
+    held_out = round(0.2 * 597)
+    assert len(rows) == 2 * (held_out - HORIZON + 1) * HORIZON
+    assert rows.time.min() == history.time.unique()[-held_out]
+    truth = rows.merge(history, left_on=["series", "time"], right_on=["line", "time"]).y
+    np.testing.assert_array_equal(rows.actual, truth)
+    assert rows.actual.isna().any()
+
+    scores, seen = model.metrics_["scores"], rows.dropna()
+    assert scores["dse-cnn-bilstm"]["rmse"] == pytest.approx(
+        ((seen.forecast - seen.actual) ** 2).mean() ** 0.5
+    )
+    latest = history.assign(latest=history.groupby("line").y.ffill())
+    last = seen.merge(latest, left_on=["series", "origin"], right_on=["line", "time"])
+    assert scores["last value"]["mae"] == pytest.approx((last.latest - last.actual).abs().mean())
+    assert scores["dse-cnn-bilstm"]["rmse"] < 0.5 * scores["last value"]["rmse"]
+    assert model.metrics_["coverage"] == pytest.approx(seen.actual.between(seen.p10, seen.p90).mean())
+    assert 0.7 < model.metrics_["coverage"] < 0.9
+
+
+def test_later_rows_change_neither_a_forecast_nor_the_weights(model, history, future):
+    rows = model.evaluation_.predictions
+    origin = rows.origin.min()
+    changed, later = history.copy(), history.time > origin
+    changed.loc[later, ["y", X]] = changed.loc[later, ["y", X]] * -7 + 1e4
+    other = clone(model).fit(changed)
+    for ours, theirs in zip(model.keras_model.get_weights(), other.keras_model.get_weights(), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+    first, columns = rows.origin == origin, ["forecast", "p10", "p50", "p90"]
+    np.testing.assert_allclose(other.evaluation_.predictions[first][columns], rows[first][columns], rtol=1e-6)
+    assert not np.allclose(other.evaluation_.predictions.forecast, rows.forecast)
+
+    # And `predict`, given nothing later, says the same.
+    forecast = model.predict(history[~later], history[later])
+    np.testing.assert_allclose(forecast[columns], rows[first][columns], rtol=1e-5)
+
+
+def test_predict_says_what_training_never_saw(model, history, future):
+    with pytest.warns(kf.DataWarning, match="'feed' reaches 50, far outside"):
+        model.predict(history, future.assign(feed=50.0))
+    with pytest.warns(kf.DataWarning, match="'grade' has labels that training never saw.*'C'"):
+        model.predict(history, future.assign(grade="C"))
+
+
+def test_a_new_series_gets_a_forecast_on_its_own_scale(model, history, future):
+    def new(table):
+        return table[table.line == "007"].assign(line="new")
+
+    with pytest.warns(kf.DataWarning, match="not trained on series 'new'"):
+        forecast = model.predict(new(history).assign(y=lambda rows: rows.y * 30), new(future))
+    np.testing.assert_allclose(forecast.forecast, 30 * model.predict(history, future).forecast[:3], rtol=0.15)
+
+
+def test_backtest_repeats_the_test_predictions(model, history, tmp_path):
+    rolled = model.backtest(history, tmp_path).predictions
+    both = model.evaluation_.predictions.merge(rolled, on=["series", "origin", "step"])
+    assert len(both) == len(model.evaluation_.predictions)
+    np.testing.assert_allclose(both.forecast_x, both.forecast_y, rtol=1e-5)
+    assert "linear" in json.loads((tmp_path / "metrics.json").read_text())["scores"]
+
+
+def test_the_report_is_self_contained_and_keeps_names_as_text(model, tmp_path):
+    page = (model.save(tmp_path / "run") / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page and "http" not in page.replace("http-equiv", "")
+    figures = {
+        title: base64.b64decode(data).decode()
+        for title, data in re.findall(r'alt="(.*?)" src=".*?,(.*?)"', page)
+    }
+    assert list(figures) == [
+        "Forecast against actual",
+        "Error by step",
+        "Which inputs mattered",
+        "Squeeze-and-excitation weights",
+        "Learning curve",
+    ]
+    assert "&lt;script&gt;温度$x$" in figures["Which inputs mattered"]
+
+
+def test_the_export_takes_raw_readings_and_refuses_unknown_ids(model, history, future, tmp_path):
+    request = model.trained_.request(model.trained_.read(history, model.options_), future)
+    blank, placeholder = ({**request, "readings": request["readings"].copy()} for _ in range(2))
+    blank["readings"][:, -1, 1], placeholder["readings"][:, -1, 1] = np.nan, -200
+    np.testing.assert_array_equal(
+        model.trained_.reply(blank)["forecast"], model.trained_.reply(placeholder)["forecast"]
+    )
+    version = check_export(model.trained_, model.example_, tmp_path, request, blank, placeholder)
+    assert "Unknown series" in refusal(version, {**request, "series": np.array(["007", "7"], object)})
+
+
+def test_refit_learns_from_the_test_period_and_keeps_the_scores(model, history, future):
+    refitted = forecaster(refit=True).fit(history)
+    assert refitted.metrics_["scores"] == model.metrics_["scores"] and refitted.metrics_["refit"]
+    centre = refitted.keras_model.get_layer("scale").centre.numpy()[1:, 0, 0]
+    np.testing.assert_allclose(centre, history.groupby("line").y.mean())
+    np.testing.assert_allclose(
+        refitted.predict(history, future).p90, model.predict(history, future).p90, rtol=0.1
+    )

@@ -1,0 +1,61 @@
+"""Drift, lab values, huge offsets and constants, with the default recipe."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+import kerasforecast as kf
+from tests.sensors.plants import QUICK
+
+
+def wander(random, rows, memory=0.95):
+    return lfilter([np.sqrt(1 - memory**2)], [1, -memory], random.normal(size=rows))
+
+
+def rmse(model):
+    return {row: scores["rmse"] for row, scores in model.metrics_["scores"].items()}
+
+
+def test_sensors_that_drift_out_of_range_do_not_drag_the_forecast_below_the_last_value():
+    random, rows = np.random.default_rng(0), 3_000
+    x = wander(random, rows)
+    table = pd.DataFrame(
+        {"x": x + random.normal(0, 0.1, rows), "y": np.roll(x, 3) + random.normal(0, 0.2, rows)}
+    )
+    drift = np.clip(np.arange(rows) - 0.8 * rows, 0, None) / 40  # none before the test; 15 spreads at its end
+    model = kf.SensorForecaster(target="y", horizon=4, settings={"epochs": 3}).fit(table.add(drift, axis=0))
+    assert rmse(model)["dse-cnn-bilstm"] <= rmse(model)["last value"]
+    for column in table:  # and with one sensor drifting while the other holds
+        scores = model.backtest(table.assign(**{column: table[column] - drift})[-700:]).scores
+        assert scores["dse-cnn-bilstm"]["rmse"] <= scores["last value"]["rmse"]
+
+
+def test_a_lab_value_is_forecast_from_the_sensors_and_scored_only_where_measured():
+    random, rows = np.random.default_rng(1), 3_000
+    x = wander(random, rows)
+    table = pd.DataFrame({"x": x, "lab": np.where(np.arange(rows) % 12 == 0, 5 + 2 * np.roll(x, 4), np.nan)})
+    model = kf.SensorForecaster(target="lab", horizon=2, settings=QUICK).fit(table)
+    assert model.evaluation_.predictions.actual.notna().mean() == pytest.approx(1 / 12, abs=0.01)
+    assert rmse(model)["dse-cnn-bilstm"] < 0.4 * rmse(model)["last value"]
+    forecast = model.predict(table)
+    assert list(forecast.time) == [rows, rows + 1]
+    np.testing.assert_allclose(forecast.forecast, 5 + 2 * x[-4:-2], atol=0.8)
+
+
+def test_a_large_meter_a_constant_and_a_single_delay():
+    rows = np.arange(400)
+    table = pd.DataFrame(
+        {"meter": 5e9 + np.sin(rows / 3), "flat": 7.0, "broken": np.where(rows == 9, np.inf, rows % 5)}
+    )
+    model = kf.SensorForecaster(target=["meter", "flat"], delay=5, settings=QUICK).fit(table)
+    with pytest.warns(kf.DataWarning, match="broken"):
+        forecast = model.predict(table)
+    assert list(forecast.step) == [5, 5] and list(forecast.time) == [404, 404]
+    np.testing.assert_allclose(forecast.forecast, [5e9 + np.sin(404 / 3), 7], atol=0.05, rtol=0)
+
+
+def test_a_diverging_fit_names_its_likely_cause():
+    table = pd.DataFrame({"y": np.sin(np.arange(200))})
+    with pytest.raises(kf.InputError, match="loss became (nan|inf).*learning rate"):
+        kf.SensorForecaster(target="y", recipe="paper", settings={**QUICK, "learning_rate": 1e30}).fit(table)

@@ -1,0 +1,104 @@
+"""Splits, windows, ridge and simulators: no training."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+
+import kerasforecast as kf
+from kerasforecast.sensors.baselines import naive_forecasts
+from kerasforecast.sensors.furnace import furnace
+from kerasforecast.sensors.layout import make_layout
+from kerasforecast.sensors.phosphorus import lag, phosphorus
+from kerasforecast.sensors.ridge import ridge
+from kerasforecast.sensors.split import split
+from kerasforecast.sensors.windows import Windows
+
+
+def hours(values, **options):
+    """A series whose reading is its hour, so a window shows which rows it took."""
+    table = pd.DataFrame({"time": pd.Timestamp("2024-01-01") + pd.to_timedelta(values, "h"), "y": values})
+    return kf.SensorForecaster(target="y", **options).read(table)
+
+
+@given(st.lists(st.integers(60, 120), min_size=2, max_size=4), st.integers(1, 8), st.integers(1, 4))
+def test_windows_are_unbroken_and_the_parts_follow_one_another(stretches, lookback, horizon):
+    values = np.concatenate([1_000 * index + np.arange(rows) for index, rows in enumerate(stretches)])
+    data = hours(values, lookback=lookback, horizon=horizon)
+    try:
+        parts = split(data, "default", None)
+    except kf.InputError as error:  # a gap can fall so that validation has no whole window
+        assert "validation period has no unbroken" in str(error)
+        return
+    windows = Windows(data, make_layout(data, parts, calendar=False))
+    taught = []
+    for origins in (parts.train, parts.validation, parts.test):
+        example = windows.example(origins)
+        assert (np.diff(np.concatenate([example["readings"], example["actual"]], axis=1), axis=1) == 1).all()
+        taught.append(example["actual"])
+    assert taught[0].max() < taught[1].min() and taught[1].max() < taught[2].min()
+    held_out = set(values[-round(0.2 * len(values)) :])
+    whole = [v for v in values if v % 1_000 >= lookback - 1 and {v + 1, v + horizon} <= held_out]
+    assert list(values[parts.test]) == whole
+
+
+@given(st.integers(1, 30), st.sampled_from([None, 0, 0.5, 40]))
+def test_the_number_of_rows_that_is_asked_for_is_exact(horizon, test_size):
+    def attempt(rows):
+        return split(hours(np.arange(rows), horizon=horizon, lookback=10), "default", test_size)
+
+    with pytest.raises(kf.InputError, match="too short: it has 12 rows") as caught:
+        attempt(12)
+    needed = int(re.search(r"needs (\d+)", str(caught.value))[1])
+    assert len(attempt(needed).train) >= 5
+    with pytest.raises(kf.InputError, match="too short"):
+        attempt(needed - 1)
+
+
+def test_one_cut_in_time_serves_all_series():
+    table = pd.DataFrame(
+        {"step": [*range(200), *range(100, 200)], "unit": ["a"] * 200 + ["b"] * 100, "y": range(300)}
+    )
+    data = kf.SensorForecaster(target="y", time="step", series="unit").read(table)
+    assert set(data.times[split(data, "default", 30).test]) == set(range(169, 199))
+
+
+def test_the_seasonal_baseline_never_reads_past_the_origin():
+    data = hours(np.arange(400), horizon=26)
+    windows = Windows(data, make_layout(data, split(data, "default", None), calendar=False))
+    seasonal = naive_forecasts(windows, np.array([100]))["seasonal"].ravel()
+    assert list(seasonal) == [*range(77, 101), 77, 78]
+
+
+@pytest.mark.parametrize("blank", [0, 0.2, 0.8])
+def test_ridge_matches_scikit_learn_on_the_measured_rows(blank):
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(100, 5)), random.normal(size=(100, 2))
+    y[random.random(y.shape) < blank] = np.nan
+    for output, seen in enumerate(~np.isnan(y.T)):
+        expected = Ridge(0.1 * seen.sum(), fit_intercept=False).fit(x[seen], y[seen, output]).coef_
+        np.testing.assert_allclose(ridge(x, y, [0.1])[0, :, output], expected, atol=1e-10)
+
+
+def test_the_furnace_heats_expands_and_shrinks():
+    table = furnace()["furnace"]
+    assert len(table) == 6_000 and 2_300 < table.temperature.max() < 3_100
+    first = table[: (table.power < 0.5).idxmax()]
+    assert first.resistance.corr(first.temperature) < -0.9
+    assert first.displacement.idxmax() < first.temperature.idxmax()
+    pd.testing.assert_frame_equal(table, furnace()["furnace"])
+
+
+def test_the_phosphorus_plant_follows_its_transfer_functions():
+    time = np.arange(30)
+    np.testing.assert_allclose(
+        lag(np.ones(30), 0.9, 8, 5), 0.9 * (1 - np.exp(-(time - 5).clip(0) / 8)), atol=1e-12
+    )
+    clean, noisy = (phosphorus(runs=(300, 100), noise=noise)["phosphorus"] for noise in (0, 0.1))
+    assert clean.loc[:, "g1":].stack().between(0, 1).all() and clean.g1.nunique() == 1
+    np.testing.assert_allclose(clean.s3[4:300], 0.7 * clean.s2[:296], atol=1e-4)
+    assert 0.09 < (noisy - clean).abs().max().max() < 0.1001

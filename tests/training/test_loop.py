@@ -1,0 +1,54 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from kerasforecast.training import loop, supervisor
+from kerasforecast.training.history import best_epoch
+from kerasforecast.training.protocol import Control
+
+X = np.random.default_rng(0).normal(size=(64, 3)).astype("float32")
+
+
+def fit(control=None, check=1.0, averaging=0.5):
+    """Learns the sum of X; validation wants `check` times that, so below 1 it improves and then worsens."""
+    keras.utils.set_random_seed(0)
+    model = keras.Sequential(
+        [keras.Input((3,)), keras.layers.Dropout(0.1), keras.layers.Dense(1, None, False, "zeros")]
+    )
+    loop.compile_trainer(model, {"learning_rate": 0.05, "averaging": averaging}, "mse", steps_per_call=3)
+    y = X.sum(1, keepdims=True)
+    batches = tf.data.Dataset.from_tensor_slices((X, y)).batch(8).repeat()
+    validation = tf.data.Dataset.from_tensors((X, check * y))
+    history = loop.fit(
+        model, batches, validation, steps=3, epochs=10, patience=2, control=control or Control()
+    )
+    return model, history
+
+
+@pytest.mark.parametrize("averaging", [0, 0.5])
+def test_stops_early_on_the_weights_that_validated_best(averaging):
+    model, history = fit(check=0.4, averaging=averaging)
+    assert len(history["loss"]) == best_epoch(history) + 2 < 10
+    assert np.mean((model(X)[:, 0] - 0.4 * X.sum(1)) ** 2) == pytest.approx(
+        min(history["val_loss"]), rel=1e-4
+    )
+
+
+@pytest.mark.parametrize("check", [1.0, 0.4])
+def test_an_interrupted_fit_resumes_to_the_same_weights(tmp_path, monkeypatch, check):
+    monkeypatch.setattr(supervisor, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    started = []
+
+    def interrupt(epoch, logs):
+        started.append(epoch)
+        if len(started) == 5:
+            raise KeyboardInterrupt
+
+    control = Control([keras.callbacks.LambdaCallback(on_epoch_begin=interrupt)], tmp_path / "state.npz")
+    with pytest.raises(KeyboardInterrupt):
+        fit(control, check)
+    (resumed, history), (whole, expected) = fit(control, check), fit(check=check)
+    assert started[:6] == [0, 1, 2, 3, 4, 4]
+    assert history == expected
+    np.testing.assert_array_equal(resumed.get_weights(), whole.get_weights())
