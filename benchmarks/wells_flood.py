@@ -32,9 +32,9 @@ def crm_error(field: Field, test: int) -> float:
     injection = np.nan_to_num(field.column("injection") / field.days).astype(float)
     unit = np.nanmedian(liquid)  # its optimiser converges better on rates near 1
     liquid, injection = liquid / unit, injection / unit
-    pairs = find_links(field, link_radius(field, 16), field.injecting.any(1), field.producing.any(1)).pairs
+    pairs = find_links(field, link_radius(field, 16), field.injectors, field.producers).pairs
     errors = []
-    for well in np.flatnonzero(field.producing.any(axis=1)):
+    for well in np.flatnonzero(field.producers):
         ran = np.flatnonzero(field.producing[well])
         fitted, early = np.ones(len(field.months)), ran[ran < test]
         if len(early) >= 12:

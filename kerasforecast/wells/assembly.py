@@ -7,9 +7,11 @@ import keras
 from kerasforecast.training.protocol import Port
 from kerasforecast.wells.features import WellFeatures
 from kerasforecast.wells.field import Columns
+from kerasforecast.wells.link_ids import NEW_WELL
 from kerasforecast.wells.volumes import KINDS, WellVolumes
 
 SCALING = ("unit", "anchor", "size")
+TYPES = {"origin": "int32", "links": "int32", "well": "string"}
 
 
 def assemble(
@@ -23,21 +25,16 @@ def assemble(
         "static": (None, len(scales.static_centre)),
         "links": (None, 2),
         "distance": (None,),
-        "link_id": (None,),
+        "well": (None,),
     }
-    request = {
-        name: keras.Input(
-            shapes[name], dtype="int32" if name in ("origin", "links", "link_id") else None, name=name
-        )
-        for name in state["request"]
-    }
+    request = {name: keras.Input(shapes[name], dtype=TYPES.get(name), name=name) for name in state["request"]}
     scaled = features(request)
     output = network({name: scaled[name] for name in network.input})
     reply = volumes({"output": output, **{name: scaled[name] for name in SCALING if name in scaled}})
     return keras.Model(request, reply, name="wells")
 
 
-def describe(model: keras.Model, columns: Columns, static: list[str]) -> dict[str, Port]:
+def describe(model: keras.Model, columns: Columns, static: list[str], wells: list[str]) -> dict[str, Port]:
     hours = f" {columns.days_on!r} is in hours." if columns.full_day > 1 else ""
     ports = {
         "history": Port(
@@ -62,9 +59,10 @@ def describe(model: keras.Model, columns: Columns, static: list[str]) -> dict[st
         "distance": Port(
             "Each link's length, in the training data's unit. NaN is 'not known'.", axes=("links",)
         ),
-        "link_id": Port(
-            "Each link's place, from 0, in state.links of the run's run.json, or -1 for any other link.",
-            axes=("links",),
+        "well": Port(
+            'Each well\'s name, or "" for a well that is new to the model.',
+            ids=[*wells, NEW_WELL],
+            axes=("wells",),
         ),
     }
     for kind, what in zip(

@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from kerasforecast.layers.injection_support import InjectionSupport
+from kerasforecast.wells.link_ids import LinkIds
 from kerasforecast.wells.scales import Scales
 from kerasforecast.wells.window import Window, filled, flag, require
 
@@ -24,8 +25,8 @@ class WellFeatures(keras.layers.Layer):
         volume = unit * (anchor + y)
 
     `relative` scaling measures each well against its own recent peak and anchors it at its last
-    rate. Otherwise all wells share the paper's min-max scaling. `known_links` adds the injection
-    path, with that many links of its own.
+    rate. Otherwise all wells share the paper's min-max scaling. `path` adds the injection path,
+    and holds the arguments of its `LinkIds`.
     """
 
     def __init__(
@@ -33,20 +34,23 @@ class WellFeatures(keras.layers.Layer):
         scales: Scales | dict[str, Any],
         horizon: int,
         relative: bool,
-        known_links: int | None,
+        path: dict[str, Any] | None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.scales = scales if isinstance(scales, Scales) else Scales(**scales)
-        self.horizon, self.relative, self.known_links = horizon, relative, known_links
-        self.support = None
-        if known_links is not None:
+        self.horizon, self.relative = horizon, relative
+        self.link_ids = self.support = None
+        if path is not None:
+            self.link_ids = LinkIds(**path, name="link_ids")
             # Its gains are fitted by least squares, which is surer than gradient descent on so few months.
-            self.support = InjectionSupport(known_links, trainable=False, name="support")
+            self.support = InjectionSupport(len(path["pairs"]), trainable=False, name="support")
 
     def build(self, input_shape: Any) -> None:
         if self.support is not None:
             self.support.build(None)
+        if self.link_ids is not None:
+            self.link_ids.build(None)
 
     def call(self, request: Tensors) -> Tensors:
         scales = self.scales
@@ -58,12 +62,14 @@ class WellFeatures(keras.layers.Layer):
             distance = require(~(distance < 0), "A distance must not be negative.", distance)
             distance = tf.minimum(filled(distance / scales.distance, 1.0), 10.0)
             graph = {"links": request["links"], "distance": distance}
+        if self.link_ids is not None:
+            graph["link_id"] = self.link_ids([request["well"], request["links"]])
         static = []
         if scales.static_centre:
             static = [self._scaled(request["static"], scales.static_centre, scales.static_spread)]
 
         if self.relative:
-            features = self._relative(window, self._support(window, graph, request), static)
+            features = self._relative(window, self._support(window, graph), static)
         else:
             features = self._min_max(window, static)
         if self.relative and scales.injection in scales.known:
@@ -85,11 +91,10 @@ class WellFeatures(keras.layers.Layer):
 
     def _min_max(self, window: Window, static: list[Any]) -> Tensors:
         scales = self.scales
-        columns = np.arange(len(scales.centre))
+        per_day, unit = scales.per_day(range(len(scales.centre)))
 
         def scaled(values: Any, days: Any) -> Any:
-            values *= tf.where(np.isin(columns, [*scales.volumes, scales.days_on]), days, 1.0)
-            values *= np.where(np.equal(columns, scales.days_on), scales.full_day, 1).astype("float32")
+            values *= tf.where(per_day, days * unit, 1.0)
             return self._scaled(values, scales.centre, scales.spread)
 
         history = scaled(window.values, window.days)
@@ -109,12 +114,12 @@ class WellFeatures(keras.layers.Layer):
             features["ahead"] = tf.gather(scaled(window.later, window.later_days), scales.known, axis=-1)
         return features
 
-    def _support(self, window: Window, graph: Tensors, request: Tensors) -> Any:
+    def _support(self, window: Window, graph: Tensors) -> Any:
         injection = tf.concat([window.injection, window.later_injection], 2)
         if self.support is None or self.scales.injection is None:
             return tf.ones_like(injection)
         rates = injection / self.scales.spread[self.scales.injection]
-        return self.support([rates, graph["links"], request["link_id"], graph["distance"]])
+        return self.support([rates, graph["links"], graph["link_id"], graph["distance"]])
 
     def _relative(self, window: Window, support: Any, static: list[Any]) -> Tensors:
         scales, months = self.scales, window.producing.shape[2]
@@ -212,5 +217,6 @@ class WellFeatures(keras.layers.Layer):
         return tf.stack(parts, -1)
 
     def get_config(self) -> dict[str, Any]:
-        own = {"horizon": self.horizon, "relative": self.relative, "known_links": self.known_links}
+        path = self.link_ids and {name: self.link_ids.get_config()[name] for name in ("wells", "pairs")}
+        own = {"horizon": self.horizon, "relative": self.relative, "path": path}
         return {**super().get_config(), "scales": asdict(self.scales), **own}

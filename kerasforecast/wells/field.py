@@ -59,11 +59,20 @@ class Field:
 
     @property
     def producing(self) -> np.ndarray:
-        return (self.values[..., self.columns.positions(self.columns.produced)] > 0).any(axis=-1)
+        return (self.values[..., self.columns.positions(self.columns.produced)] > 0).max(axis=-1)
 
     @property
     def injecting(self) -> np.ndarray:
         return self.column(self.columns.injection) > 0
+
+    @property
+    def producers(self) -> np.ndarray:
+        """For each well, whether it ever produced."""
+        return self.producing.max(axis=1)
+
+    @property
+    def injectors(self) -> np.ndarray:
+        return self.injecting.max(axis=1)
 
     @property
     def days(self) -> np.ndarray:
@@ -86,8 +95,8 @@ class Field:
     def summary(self) -> dict[str, Any]:
         return {
             "wells": len(self.wells),
-            "producers": int(self.producing.any(axis=1).sum()),
-            "injectors": int(self.injecting.any(axis=1).sum()),
+            "producers": int(self.producers.sum()),
+            "injectors": int(self.injectors.sum()),
             "months": len(self.months),
             "first": str(self.months[0]),
             "last": str(self.months[-1]),

@@ -31,7 +31,7 @@ from kerasforecast.wells.trained import TrainedWells
 from kerasforecast.wells.volumes import WellVolumes, split_output
 
 WELLS_PER_BATCH = 1_200
-CALIBRATION_ORIGINS = 36  # at the least, reaching back into the training months
+CALIBRATION_ORIGINS = 36  # at the least, and more for a long horizon, whose cases overlap
 
 
 class WellJob:
@@ -59,7 +59,6 @@ class WellJob:
         )
         self.steps = math.ceil((split.validation - 1) / self.batch)
         loop.compile_trainer(self.trainer, plan.settings, _loss, steps_per_call=self.steps)
-        self.trainer.optimizer.build(self.trainer.trainable_variables)
 
     def fit(self, control: Control) -> History:
         self.progress = control.progress
@@ -92,7 +91,7 @@ class WellJob:
         self.medians = volumes.parts(inputs)[1].numpy()
         if self.split.validation < self.split.test:
             validating = self.origins >= self.split.validation - 1
-            recent = slice(-max(CALIBRATION_ORIGINS, int(validating.sum())), None)
+            recent = slice(-max(CALIBRATION_ORIGINS + 2 * self.field.horizon, int(validating.sum())), None)
             running = self.seen.producing[:, self.origins].T
             recent_inputs = {name: values[recent] for name, values in inputs.items()}
             volumes.calibrate(recent_inputs, self.actual[recent], validating[recent], running[recent])
@@ -148,11 +147,11 @@ class WellJob:
             raise InputError("The setting injection_path needs relative=true. Switch both on, or both off.")
         linked = settings["neighbours"] and columns.injection and seen.layout.gives_links
         radius = link_radius(seen, settings["neighbours"]) if linked else None
-        self.links = find_links(seen, radius, seen.injecting.any(axis=1), seen.producing.any(axis=1))
+        self.links = find_links(seen, radius, seen.injectors, seen.producers)
         has_path = settings["injection_path"] and len(self.links.pairs) > 0
         scales = measure(seen.until(self.split.validation), self.links, settings["relative"])
-        known_links = len(self.links.pairs) if has_path else None
-        self.features = WellFeatures(scales, seen.horizon, settings["relative"], known_links, name="features")
+        path = {"wells": seen.wells, "pairs": self.links.pairs} if has_path else None
+        self.features = WellFeatures(scales, seen.horizon, settings["relative"], path, name="features")
         self.features.build(None)
         wanted = {
             "history": True,
@@ -161,7 +160,7 @@ class WellJob:
             "static": seen.layout.static_names,
             "links": linked,
             "distance": linked,
-            "link_id": has_path,
+            "well": has_path,
         }
         self.state: dict[str, Any] = {
             "model": self.plan.model,
@@ -171,7 +170,8 @@ class WellJob:
             "lookback": settings["lookback"],
             "request": [name for name, used in wanted.items() if used],
             "radius": radius,
-            "links": self.links.names(seen.wells),
+            "wells": seen.wells,
+            "links": len(self.links.pairs),
             "gains_from": None,
             "injection_ranges": injection_ranges(seen),
             "trained_until": str(seen.months[-1]),

@@ -28,7 +28,7 @@ def link_radius(field: Field, neighbours: int) -> float:
     if not field.layout.links_by_distance:
         return 0.0
     points = field.layout.points(field.wells)
-    injectors, producers = points[field.injecting.any(axis=1)], points[field.producing.any(axis=1)]
+    injectors, producers = points[field.injectors], points[field.producers]
     if len(injectors) <= neighbours:
         return 1.5 * float(np.linalg.norm(np.ptp(points, axis=0)))
     nearest = KDTree(injectors).query(producers, k=min(4 * neighbours, len(injectors)))[0]

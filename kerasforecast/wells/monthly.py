@@ -127,7 +127,7 @@ class Rows:
             raise InputError(
                 f"{name!r} is {numbers[row]:g} for {self.about(row)}. Correct it, or use --missing."
             )
-        negative = np.flatnonzero(numbers < 0) if name in [*columns.volumes, columns.days_on] else []
+        negative = np.flatnonzero((numbers < 0) & (name in [*columns.volumes, columns.days_on]))
         if len(negative):
             fault = f"{name!r} is negative ({numbers[negative[0]]:g}) for {self.about(negative[0])}"
             # Daily allocation leaves small negatives that a month outweighs. A negative month is a mistake.

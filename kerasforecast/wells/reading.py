@@ -97,7 +97,7 @@ def _choose_columns(rows: Rows, well: str, date: list[str], options: WellOptions
     for name in targets:
         if name in [*known, injection, days_on]:
             raise InputError(f"{name!r} cannot be a target: it is planned, not produced.")
-    for name in {oil, water, gas} & set(known):
+    for name in [name for name in known if name in (oil, water, gas)]:
         raise InputError(f"{name!r} is produced, so it cannot be known ahead. Leave it out of --known.")
 
     further = _further_inputs(
@@ -212,7 +212,7 @@ def _check_connections(field: Field) -> None:
     pairs = [pair[:2] for pair in field.layout.connections or []]
     if strangers := sorted({well for pair in pairs for well in pair} - set(field.wells)):
         field.notes.append(f"The connections name wells that have no production rows: {quoted(strangers)}.")
-    injectors = {well for well, ever in zip(field.wells, field.injecting.any(axis=1), strict=True) if ever}
+    injectors = {well for well, ever in zip(field.wells, field.injectors, strict=True) if ever}
     if injectors and not any(source in injectors for source, _ in pairs):
         raise InputError(
             "No connection starts at a well that injects. Check the well names, and that the injector "

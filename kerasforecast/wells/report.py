@@ -80,8 +80,8 @@ def _draw(
 
 
 def _pick(reply: Arrays, prefix: str, *index: int) -> Arrays:
-    *well, target = index
-    return {kind: reply[prefix + kind][:, *well, :, target] for kind in KINDS if reply}
+    """[origins, steps] of one target, of the field or of a well."""
+    return {kind: np.moveaxis(reply[prefix + kind], (0, -2), (-2, -1))[index] for kind in KINDS if reply}
 
 
 def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) -> list[Section]:
@@ -185,9 +185,10 @@ def _map(field: Field, links: pd.DataFrame) -> Figure:
         )
         figure.colorbar(axes.add_collection(lines), label="sensitivity", shrink=0.6)
     injector = last_time(field.injecting)[:, -1] > last_time(field.producing)[:, -1]
+    x, y = points.T
     size = np.clip(3000 / len(points), 4, 36)
-    axes.scatter(*points[~injector].T, size, "tab:green", label="producer", zorder=3)
-    axes.scatter(*points[injector].T, size, "tab:blue", marker="v", label="injector", zorder=3)
+    axes.scatter(x[~injector], y[~injector], size, "tab:green", label="producer", zorder=3)
+    axes.scatter(x[injector], y[injector], size, "tab:blue", marker="v", label="injector", zorder=3)
     if len(points) <= 60:
         for well, point in zip(field.wells, points, strict=True):
             axes.annotate(well, point, xytext=(4, 4), textcoords="offset points", fontsize=7)

@@ -7,6 +7,7 @@ import numpy as np
 
 from kerasforecast.training.protocol import Arrays
 from kerasforecast.wells.field import Field
+from kerasforecast.wells.link_ids import NEW_WELL
 from kerasforecast.wells.links import find_links
 
 CELLS_AT_ONCE = 1_000_000
@@ -31,18 +32,17 @@ class Requests:
     def __init__(self, field: Field, state: dict[str, Any], plan: np.ndarray | None = None) -> None:
         self.field, self.plan, self.lookback = field, plan, state["lookback"]
         columns = field.columns
-        injects, produces = field.injecting.any(axis=1), field.producing.any(axis=1)
+        injects, produces = field.injectors, field.producers
         if plan is not None and columns.injection in columns.known:
             injects |= (plan[..., columns.known.index(columns.injection)] > 0).any(axis=1)
         # A well that has done nothing yet may be about to come on stream.
         self.links = find_links(field, state["radius"], injects, produces | ~injects)
-        ids = {(source, target): index for index, (source, target) in enumerate(state["links"])}
-        link_id = np.array([ids.get(pair, -1) for pair in self.links.names(field.wells)], "int32")
+        known = set(state["wells"])
         # One row of padding, because JSON cannot give an empty list a shape.
         self.fixed = {
             "links": np.vstack([self.links.pairs, [-1, -1]]).astype("int32"),
             "distance": np.append(self.links.distance, 0).astype("float32"),
-            "link_id": np.append(link_id, -1).astype("int32"),
+            "well": np.array([well if well in known else NEW_WELL for well in field.wells], object),
             "static": field.layout.properties(field.wells),
         }
         self.names = state["request"]

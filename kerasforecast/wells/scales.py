@@ -1,5 +1,6 @@
 """What the model's first layer must know of the columns, measured on the training months."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,12 @@ class Scales:
     def levels(self) -> list[int]:
         """The columns that are neither volumes nor time on stream, such as pressures."""
         return [index for index in range(len(self.centre)) if index not in [*self.volumes, self.days_on]]
+
+    def per_day(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the columns grow with the month's length, and what one day counts in each."""
+        grows = [index not in self.levels for index in columns]
+        unit = [self.full_day if index == self.days_on else 1 for index in columns]
+        return np.array(grows), np.array(unit, "float32")
 
 
 def measure(field: Field, links: Links, relative: bool) -> Scales:

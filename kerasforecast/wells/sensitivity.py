@@ -27,7 +27,7 @@ def sensitivities(trained: TrainedWells, field: Field) -> pd.DataFrame:
         values = (_along_path if has_path else _by_nudging)(trained, requests)
     table = pd.DataFrame(links.names(field.wells), columns=["injector", "producer"])
     table = table.assign(distance=links.distance, sensitivity=values)
-    table = table[field.producing.any(axis=1)[links.pairs[:, 1]]]
+    table = table[field.producers[links.pairs[:, 1]]]
     return table.sort_values(
         ["sensitivity", "injector", "producer"], ascending=[False, True, True], ignore_index=True
     )
@@ -49,7 +49,7 @@ def _along_path(trained: TrainedWells, requests: Requests) -> np.ndarray:
     rates = np.concatenate(per_support) / field.stamps(origins + 1).days_in_month.to_numpy()[:, None]
     ran = field.producing[:, origins].T & (rates > 0)
     rate = (rates * ran).sum(axis=0) / np.maximum(ran.sum(axis=0), 1)
-    gains = features.support.edge_gains(requests.fixed["link_id"], scaled["distance"][0]).numpy().sum(axis=1)
+    gains = features.support.edge_gains(scaled["link_id"][0], scaled["distance"][0]).numpy().sum(axis=1)
     return gains[:-1] * rate[requests.links.pairs[:, 1]] / features.scales.spread[features.scales.injection]
 
 

@@ -40,7 +40,7 @@ def waterflood(
     uptime = np.round(_uptime(wells, months, rng) * days) / days * exists
     injection = _injection_rates(wells, months, rng) * uptime * injects
 
-    source, target, share = _connect(position, injects.any(axis=1), ~injector, rng)
+    source, target, share = _connect(position, injects_from < months, ~injector, rng)
     arriving = np.zeros((wells, months))
     np.add.at(arriving, target, share[:, None] * injection[source])
     potential = _liquid_rates(arriving, rng)

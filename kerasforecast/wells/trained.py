@@ -68,7 +68,7 @@ class TrainedWells:
         return sensitivities(self, data)
 
     def ports(self) -> dict[str, Port]:
-        return describe(self.keras_model, self.columns, self.layout.static_names)
+        return describe(self.keras_model, self.columns, self.layout.static_names, self.state["wells"])
 
     def _planned(self, field: Field, future: Any) -> Requests:
         self._point_out_gaps(field)

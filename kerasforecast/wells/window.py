@@ -78,10 +78,9 @@ class Window:
         scales = self.scales
         for marker in scales.missing:
             values = tf.where(tf.equal(values, marker), np.nan, values)
-        per_day = np.isin(columns, [*scales.volumes, scales.days_on])
+        per_day, unit = scales.per_day(columns)
         wrong = ((values < 0) & per_day) | tf.math.is_inf(values)
         values = require(~wrong, "Volumes and time on stream must be finite and not negative.", values)
-        unit = np.where(np.equal(columns, scales.days_on), scales.full_day, 1).astype("float32")
         return values / tf.where(per_day, days * unit, 1.0)
 
     def _with_implied_zeros(self, values: Any) -> Any:
@@ -93,7 +92,7 @@ class Window:
         if scales.days_on is not None:
             idle |= tf.equal(values[..., scales.days_on], 0)
         zero = (idle & ~produces)[..., None] & np.isin(columns, scales.produced)
-        zero |= produces[..., None] & np.equal(columns, scales.injection)
+        zero |= produces[..., None] & (columns == scales.injection)
         return tf.where(zero, filled(values, 0.0), values)
 
     def _produces(self, values: Any) -> Any:

@@ -10,6 +10,7 @@ from kerasforecast.layers.last_step_attention import LastStepAttention
 from kerasforecast.layers.local_global_fusion import LocalGlobalFusion
 from kerasforecast.layers.open_edges import OpenEdges
 from kerasforecast.layers.residual_gat import ResidualGAT
+from kerasforecast.wells.link_ids import LinkIds
 
 
 def noise(*shape):
@@ -102,3 +103,10 @@ def test_support_adds_up_lagged_injection():
     new = 0.2 * np.exp(-1) * lag(rates[0, 1], TIME_CONSTANTS[NEW_EDGE_LAG])
     expected = [np.ones(4), np.ones(4), 0.4 + 0.5 * lag(rates[0, 0], TIME_CONSTANTS[1]) + new]
     np.testing.assert_allclose(layer(inputs)[0], expected, rtol=1e-5)
+
+
+def test_links_are_known_by_their_wells_names_wherever_those_stand():
+    layer = LinkIds(["I1", "I2", "P1"], [[0, 2], [1, 2]])
+    names = tf.constant([["P1", "I2", "I1", ""], ["I1", "P1", "", "I2"]])
+    links = np.array([[[1, 0], [2, 0], [2, 3]], [[0, 1], [1, 0], [3, 1]]], "int32")
+    assert layer([names, links]).numpy().tolist() == [[1, 0, -1], [0, -1, 1]]

@@ -133,7 +133,7 @@ def test_neither_the_wells_order_nor_batch_mates_change_a_forecast(planner, hist
     trained = planner.trained_
     request = trained.request(trained.read(history, planner.options_), plan)
     order = np.random.default_rng(0).permutation(request["history"].shape[1])
-    moved = {name: request[name][:, order] for name in ("history", "plan")}
+    moved = {name: request[name][:, order] for name in ("history", "plan", "well")}
     moved["links"] = np.where(request["links"] < 0, -1, np.argsort(order)[request["links"]])
     mate = {**request, "history": request["history"] * 0.5}
     batch = {name: np.concatenate([mate[name], {**request, **moved}[name]]) for name in request}
@@ -209,7 +209,7 @@ def test_the_export_serves_any_field_and_refuses_bad_values(planner, history, pl
     version = check_export(trained, example, tmp_path, trained.request(trained.read(fewer, planner.options_)))
     for name, value, words in [
         ("links", 32, "its own sample"),
-        ("link_id", 10_000, "id must be below"),
+        ("well", "P999", "Unknown well"),
         ("origin", 202413, "a year and a month"),
         ("plan", -1, "not negative"),
     ]:
