@@ -34,8 +34,9 @@ def stock_search(estimator: Any, data: Any, trials: int) -> Curve:
             curve.append((time.process_time() - start, trial.score))
 
     with tempfile.TemporaryDirectory() as folder:
-        objective = keras_tuner.Objective("val_error", "min")
-        tuner = Timed(kf.hypermodel(estimator, data), objective, trials, estimator.seed + 1, directory=folder)
+        tuner = Timed(
+            kf.hypermodel(estimator, data), "val_loss", trials, estimator.seed + 1, directory=folder
+        )
         tuner.search(verbose=0)
     return curve
 

@@ -8,6 +8,7 @@ import pandas as pd
 from study import Study
 
 import kerasforecast as kf
+from kerasforecast.report.tables import score_table
 from kerasforecast.search.pages import with_spread
 from kerasforecast.search.results import Comparison
 from kerasforecast.wells.simulator import waterflood
@@ -18,11 +19,11 @@ METRICS = ["mae", "mse", "r2"]
 
 
 def on_training_months(found: Comparison) -> pd.DataFrame:
-    rows = []
+    rows = {}
     for model, runs in found.details.items():
         scores = pd.DataFrame([run["train"] for run in runs])
-        rows.append({"model": model} | {m: with_spread(scores[m].mean(), scores[m].std()) for m in METRICS})
-    return pd.DataFrame(rows)
+        rows[model] = {name: with_spread(scores[name].mean(), scores[name].std()) for name in METRICS}
+    return score_table(rows)
 
 
 def run(study: Study, name: str, production: Any, wells: Any, test_months: int) -> None:

@@ -1,6 +1,7 @@
 """What the four studies share: their options, their budget and the files that they write."""
 
 import argparse
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from kerasforecast.estimators.base import Estimator
 from kerasforecast.io.atomic import write_csv, write_text
 from kerasforecast.io.run_folder import as_json
 from kerasforecast.search.margins import margin
-from kerasforecast.search.pages import markdown, readable
+from kerasforecast.search.pages import markdown, readable, with_spread
 from kerasforecast.search.results import Comparison
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -78,8 +79,10 @@ class Study:
         """Test the paper's finding that one model beats another."""
         lead = margin(scores, metric, better, worse)
         answer = "within noise" if not lead.is_real else "held" if lead.lead > 0 else "did not hold"
+        if math.isnan(lead.noise):
+            answer = "needs more seeds"
         self.claims.append(
-            (f"{better} beats {worse}", data, metric, f"{lead.lead:.3g} ± {lead.noise:.2g}", answer)
+            (f"{better} beats {worse}", data, metric, with_spread(lead.lead, lead.noise), answer)
         )
 
     def finish(self) -> None:

@@ -15,8 +15,8 @@ from kerasforecast.training.protocol import Control, Data, Task
 class TaskHyperModel(keras_tuner.HyperModel):
     """Holds its data, so `tuner.search()` takes none.
 
-    The objective is "val_loss", or `keras_tuner.Objective("val_error", "min")` for the error that
-    `compare` ranks by. `settings(hp)` gives what to pass to an estimator.
+    The objective is "val_loss", which here is the validation error that `compare` ranks by: the training
+    loss may change scale from one trial to the next. `settings(hp)` gives what to pass to an estimator.
     """
 
     def __init__(self, task: Task, data: Data, candidate: Candidate) -> None:
@@ -41,6 +41,5 @@ class TaskHyperModel(keras_tuner.HyperModel):
     ) -> dict[str, float]:
         """Train the model that was built last. `epochs` can shorten the estimator's, not lengthen them."""
         last_epoch = Referee({} if epochs is None else {epochs - initial_epoch: -math.inf})
-        history = self._job.fit(Control([*callbacks, last_epoch]))
-        error = self._job.validation_error(self._job.finish())
-        return {"val_loss": min(history["val_loss"]), "val_error": float(error)}
+        self._job.fit(Control([*callbacks, last_epoch]))
+        return {"val_loss": float(self._job.validation_error(self._job.finish()))}

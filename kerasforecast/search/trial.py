@@ -54,7 +54,7 @@ def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
 
 
 def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Outcome:
-    from kerasforecast.search.referee import Referee
+    from kerasforecast.search.referee import Referee, watched
 
     deadline = math.inf if assignment.seconds is None else started + assignment.seconds
     referee = Referee(dict(assignment.limits), deadline)
@@ -69,7 +69,7 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
     return Outcome(
         validation_error,
         stopped=referee.stopped,
-        curve=history.get("val_loss", []),
+        curve=watched(history, []),
         seconds=seconds,
         parameters=sum(math.prod(weight.shape) for weight in job.trainer.trainable_weights),
         scores=evaluation.scores if evaluation else {},

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.comparison import tune
 from kerasforecast.models.spec import Range
-from kerasforecast.search import pruning, trial
+from kerasforecast.search import pruning, referee, trial
 from kerasforecast.search.budget import METHODS
 from kerasforecast.search.proposals import propose
 from kerasforecast.search.space import Candidate
@@ -78,8 +78,6 @@ def test_limits_by_hand():
 
 
 def test_a_budget_in_minutes_ends_the_search_within_a_trial(fitted, monkeypatch, tmp_path):
-    from kerasforecast.search import referee
-
     clock = SimpleNamespace(monotonic=itertools.count().__next__)  # a second for each epoch, and one more
     monkeypatch.setattr(trial, "time", clock)
     monkeypatch.setattr(referee, "time", clock)
@@ -129,3 +127,10 @@ def test_any_choice_comes_back_from_keras_tuner_as_it_went(choices, data):
     value, hp = data.draw(st.sampled_from(choices)), keras_tuner.HyperParameters()
     hp.values = candidate.encode({"x": value})
     assert repr(candidate.draw(hp)["x"]) == repr(value)
+
+
+def test_an_error_on_a_fixed_scale_counts_before_the_loss():
+    judge = referee.Referee({1: 0.5})
+    judge.set_model(SimpleNamespace(stop_training=False))
+    judge.on_epoch_end(0, {"val_loss": 0.1, "val_error": 0.9})
+    assert judge.model.stop_training
