@@ -1,4 +1,4 @@
-"""The attention encoder-decoder (Dli, Puchkov and Rysina, 2022): every variable of a simulated phosphorus plant."""
+"""The attention encoder-decoder (Dli, Puchkov and Rysina, 2022), on a simulated phosphorus plant."""
 
 import argparse
 

@@ -36,7 +36,7 @@ class BahdanauAttention(keras.layers.Layer):
         self.score = self.add_weight((self.units, 1), "glorot_uniform", name="score")
 
     def keys(self, values: Any) -> Any:
-        """The values' share of the tanh's argument. A decoder computes it once, and passes it to each call."""
+        """The values' share of the tanh's argument. A decoder computes it once for all its calls."""
         return ops.matmul(values, self.kernel[: self._split]) + self.bias
 
     def call(self, query: Any, values: Any, keys: Any = None) -> tuple[Any, Any]:

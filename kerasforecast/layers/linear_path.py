@@ -11,7 +11,8 @@ class LinearPath(keras.layers.Layer):
         output[h, t] = own[:, t] . A[t, :, h] + shared . B[t, :, h] + c[t, h]
 
     The weights come from a ridge fit, and are not trained.
-    Inputs: `own`, `[batch, lags, targets]`, and `shared`, `[batch, features]`. Output: `[batch, steps, targets]`.
+    Inputs: `own`, `[batch, lags, targets]`, and `shared`, `[batch, features]`.
+    Output: `[batch, steps, targets]`.
     """
 
     def __init__(self, steps: int, **kwargs: Any) -> None:

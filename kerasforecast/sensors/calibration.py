@@ -16,7 +16,7 @@ def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:
 
 
 def calibrate_band(band: ForecastBand, errors: np.ndarray) -> None:
-    """`errors` is `[origins, steps, targets, 4]`. p50 moves to the median, and each side is stretched to hold 40%."""
+    """`errors` is `[origins, steps, targets, 4]`. p50 moves to the median; each side then holds 40%."""
     shift, below, above = np.zeros(band.unit.shape), np.ones(band.unit.shape), np.ones(band.unit.shape)
     errors = errors / band.unit.numpy()[..., None]
     for step, target in np.ndindex(*shift.shape):

@@ -22,9 +22,7 @@ def of_request(layout: Layout, data: Readings, origins: np.ndarray, request: Arr
         names = [data.series_names[series] for series in np.flatnonzero(blank[:, index])]
         where = f" of series {_some(names)}" if data.columns.series else ""
         column = layout.inputs["readings"][index]
-        _warn(
-            f"{column!r} is blank in all of the last {layout.lookback} rows{where}; its usual level stands in."
-        )
+        _warn(f"{column!r} is blank in all of the last {layout.lookback} rows{where}; its mean stands in.")
     if layout.labels:
         of_labels(layout, data.frame.iloc[(origins[:, None] - np.arange(layout.lookback)).ravel()])
     if layout.series and (new := sorted(set(data.series_names) - set(layout.series))):

@@ -7,13 +7,13 @@ import numpy as np
 from keras import layers, ops
 
 from kerasforecast.layers.calendar import Calendar
-from kerasforecast.layers.familiarity import Familiarity
 from kerasforecast.layers.forward_fill import ForwardFill
 from kerasforecast.layers.lag_pooling import LagPooling
 from kerasforecast.layers.mark_missing import MarkMissing
 from kerasforecast.layers.range_guard import RangeGuard
 from kerasforecast.layers.scale_table import ScaleTable
 from kerasforecast.layers.strict_lookup import StrictLookup
+from kerasforecast.layers.window_familiarity import WindowFamiliarity
 from kerasforecast.sensors.layout import Layout
 from kerasforecast.sensors.rows import season_lags
 from kerasforecast.training.protocol import Settings
@@ -39,7 +39,10 @@ class Features:
         self.guards: dict[str, RangeGuard] = {}
         self.guarded = settings["relative"] or settings["linear_path"]
 
-        series = StrictLookup(layout.series, "series")(self.inputs["series"]) if layout.series else None
+        self.codes = {name: self._codes(name) for name, port in self.inputs.items() if port.dtype == "string"}
+        for name, codes in self.codes.items():
+            codes.name = name  # they are the trainer's inputs, and Keras wants those named like their keys
+        series = self.codes.get("series")
         readings = self._marked("readings")
         self.scales["readings"] = ScaleTable(len(layout.series) or 1, name="scale")
         self.centre, self.spread = self.scales["readings"](readings, series)
@@ -52,10 +55,10 @@ class Features:
         if self.guarded:
             self.guards["readings"] = RangeGuard(name="guard")
             self.levels, self.changes = self.guards["readings"](self.scaled)
-            self.gauge = Familiarity((RECENT_STEPS, layout.lookback), name="familiarity")
+            self.gauge = WindowFamiliarity((RECENT_STEPS, layout.lookback), name="familiarity")
             self.familiarity = self.gauge(self.scaled)
 
-        # Embeddings are learned later, so only one-hot labels can serve the linear path, which is fitted first.
+        # The linear path is fitted before embeddings are learned, so it takes only one-hot labels.
         self.one_hot: list[Any] = []
         self.labels = self._labels("categories")
         self.known_levels, self.known_changes = self._known()
@@ -76,7 +79,7 @@ class Features:
         )
 
     def window(self) -> tuple[Any, list[int]]:
-        """The network's past, and for each of its first features, the channel of `readings` that it is about."""
+        """The network's past, and the channel of `readings` that each of its first features is about."""
         parts = [self.levels, self.changes] if self.settings["relative"] else [self.scaled]
         about = list(range(self.scaled.shape[-1])) * len(parts)
         if self.settings["relative"]:
@@ -147,11 +150,18 @@ class Features:
         scaled, _ = ForwardFill()(ops.cast((values - centre) / spread, "float32"))
         return [ops.clip(scaled[:, 0], -STATIC_REACH, STATIC_REACH)]
 
+    def _codes(self, name: str) -> Any:
+        layout, strings = self.layout, self.inputs[name]
+        if name == "series":
+            return StrictLookup(layout.series, name)(strings)
+        lookups = [StrictLookup(layout.labels[column], column) for column in layout.inputs[name]]
+        return ops.stack([lookup(strings[..., index]) for index, lookup in enumerate(lookups)], -1)
+
     def _labels(self, name: str) -> list[Any]:
         encoded = []
         for index, column in enumerate(self.layout.inputs.get(name, [])):
             labels = self.layout.labels[column]
-            encoded.append(_encoded(StrictLookup(labels, column)(self.inputs[name][..., index]), len(labels)))
+            encoded.append(_encoded(self.codes[name][..., index], len(labels)))
             if len(labels) <= MOST_ONE_HOT:
                 self.one_hot.append(encoded[-1])
         return encoded

@@ -66,7 +66,7 @@ class Forecaster:
         self.base = layers.Identity(name="base")(self.base)
 
     def add_network(self, name: str, unit: np.ndarray) -> tuple[keras.Model, keras.Model]:
-        """Returns the model to save, and the trainer, whose output is each of the four forecasts' scaled error.
+        """Returns the model to save, and the trainer, whose output is the four forecasts' scaled errors.
 
         `unit` is the size, by step and target, of the errors that the network is to correct.
         """
@@ -101,7 +101,13 @@ class Forecaster:
         served = keras.Model(features.inputs, outputs, name=spec.build.__name__)
         if taught:
             scaled = forecasts({**inputs, "teacher": (self.scaled_actual - self.base) / unit})
-        return served, keras.Model(self.with_actual, self.scaled_actual[..., None] - scaled, name="trainer")
+        self.errors = self.scaled_actual[..., None] - scaled
+        return served, keras.Model({**self.with_actual, **features.codes}, self.errors, name="trainer")
+
+    def label_codes(self) -> keras.Model | None:
+        """From strings to the codes that the trainer takes: Keras cannot fit on strings across replicas."""
+        codes = self.features.codes
+        return keras.Model({name: self.features.inputs[name] for name in codes}, codes) if codes else None
 
     def base_errors(self, windows: Windows, origins: np.ndarray) -> np.ndarray:
         return over(probe(self.with_actual, {"error": self.scaled_actual - self.base}), windows, origins)[

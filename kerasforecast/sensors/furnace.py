@@ -47,7 +47,9 @@ def _campaign(random: np.random.Generator) -> list[tuple[float, ...]]:
         power = full_power * schedule * (1 + swing) * heating
         resistance = cold_resistance * (0.35 + 0.65 * np.exp(-temperature / 900)) * (1 - 0.25 * graphite)
         current = np.sqrt(1_000 * power / resistance)
-        displacement = EXPANSION * (temperature - AMBIENT) - shrinkage * graphite
+        # Below 1,000 °C the rams take up the slack, so the next campaign starts from near zero.
+        slack = shrinkage * graphite * np.clip((temperature - 300) / 700, 0, 1)
+        displacement = EXPANSION * (temperature - AMBIENT) - slack
         rows.append((power, current, current * resistance, resistance, temperature, displacement))
         loss = LOSS * (1 if heating else 2.5) * (temperature - AMBIENT)
         temperature += (power - loss) * HOURS_A_STEP / HEAT_CAPACITY

@@ -52,15 +52,19 @@ class SensorJob:
         # The average spans an epoch at most, or it would lag far behind on small data.
         averaging = min(settings["averaging"], 1 - 1 / self.steps)
         loop.compile_trainer(
-            self.trainer, {**settings, "averaging": averaging}, loss, steps_per_call=self.steps
+            self.trainer,
+            {**settings, "averaging": averaging},
+            loss,
+            steps_per_call=self.steps,
+            metrics=[error],
         )
 
     def fit(self, control: Control, epochs: int | None = None) -> History:
-        settings = self.plan.settings
+        settings, codes = self.plan.settings, self.forecaster.label_codes()
         return loop.fit(
             self.trainer,
-            feed.shuffled(self.windows, self.split.train, settings["batch_size"], self.plan.seed),
-            feed.in_order(self.windows, self.validation) if len(self.validation) else None,
+            feed.shuffled(self.windows, self.split.train, codes, settings["batch_size"], self.plan.seed),
+            feed.in_order(self.windows, self.validation, codes) if len(self.validation) else None,
             steps=self.steps,
             epochs=epochs or settings["epochs"],
             patience=settings["patience"],
@@ -69,7 +73,7 @@ class SensorJob:
 
     def finish(self) -> TrainedSensors:
         forecaster, band = self.forecaster, self.forecaster.band
-        errors = {"all": self.trainer.output, "base": forecaster.scaled_actual - forecaster.base}
+        errors = {"all": forecaster.errors, "base": forecaster.scaled_actual - forecaster.base}
         found = over(probe(forecaster.with_actual, errors), self.windows, self.validation)
         if forecaster.features.guarded:
             share = network_share(found["base"], found["all"][..., 0])
@@ -119,6 +123,11 @@ class SensorJob:
             return None
         linear = Forecaster(self.windows, self.split, DEFAULT, Choices())
         return probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
+
+
+def error(measured: Any, errors: Any) -> Any:
+    """Logged as `val_error`. A search compares trials by it, as the loss's scale moves with the settings."""
+    return ops.mean(ops.square(ops.where(measured > 0, errors[..., 0], 0.0)), (1, 2))
 
 
 def _typical(errors: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The simulated phosphorus plant of Dli, Puchkov and Rysina (2022). The paper gives no constants; these are ours."""
+"""The simulated phosphorus plant of Dli, Puchkov and Rysina (2022), with constants of our choosing."""
 
 from collections.abc import Sequence
 
@@ -31,7 +31,7 @@ def phosphorus(
 
 
 def lag(signal: np.ndarray, gain: float, time_constant: float, dead_time: int) -> np.ndarray:
-    """The response of `gain exp(-dead_time p) / (1 + time_constant p)` to a signal that is held over each step."""
+    """The response of `gain exp(-dead_time p) / (1 + time_constant p)` to a stepwise signal."""
     kept = np.exp(-1 / time_constant)
     return lfilter([0] * (dead_time + 1) + [gain * (1 - kept)], [1, -kept], signal)
 

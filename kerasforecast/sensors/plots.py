@@ -60,7 +60,7 @@ def _against_actual(windows: Windows, origins: np.ndarray, values: Arrays) -> Se
         axes.set_title(f"{targets[target]}, {data.steps[step]} step{'s' * (data.steps[step] > 1)} ahead")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=3)
     of = f" of series {data.series_names[data.series[origins[shown[0]]]]}" if data.columns.series else ""
-    text = f"The last {len(shown)} forecasts{of}. p10 is the low case: a tenth of actual values should fall below it."
+    text = f"The last {len(shown)} forecasts{of}. p10 is the low case: one value in ten falls below it."
     return Section("Forecast against actual", text, figure)
 
 
@@ -94,7 +94,7 @@ def _importance(rises: dict[str, float]) -> Section:
     axes.barh(range(len(top)), top, tick_label=[name[:60] for name in top.index])
     axes.set_xlabel("rise in RMSE")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    text = "Each input in turn is swapped between forecasts. This shows what the model leans on, not what causes what."
+    text = "Each input in turn is swapped between forecasts. This shows what the model leans on, not causes."
     return Section("Which inputs mattered", text, figure)
 
 

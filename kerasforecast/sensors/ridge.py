@@ -9,7 +9,7 @@ PENALTIES = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 10.0, 1e6)
 
 
 def ridge(x: np.ndarray, y: np.ndarray, penalties: Sequence[float]) -> np.ndarray:
-    """Coefficients, `[penalties, features, outputs]`. Each output is fitted on the rows where it is not NaN."""
+    """Coefficients, `[penalties, features, outputs]`. Each output is fitted where it is not NaN."""
     x = x.astype("float64")
     seen = ~np.isnan(y)
     gram, moments = x.T @ x, x.T @ np.nan_to_num(y).astype("float64")

@@ -19,7 +19,7 @@ FEWEST_WINDOWS = 5  # to train on, and to validate on
 
 @dataclass(frozen=True)
 class Split:
-    """An origin is the last row that a forecast reads. It belongs to the part that holds its whole horizon."""
+    """An origin is the last row that a forecast reads. Its part is the one that holds its horizon."""
 
     lookback: int
     training_rows: np.ndarray  # a mask
@@ -50,9 +50,9 @@ def split(data: Readings, recipe: str, test_size: float | None) -> Split:
     for name, origins in (("training", train), ("validation", validation)):
         if not len(origins):
             raise InputError(
-                f"The {name} period has no unbroken {lookback + data.horizon} rows ({lookback} to look back on and "
-                f"{data.horizon} to forecast) with a target reading to forecast. Each series, and each stretch "
-                "between long gaps, needs that many. Lower --lookback or --horizon, or give more data."
+                f"The {name} period has no unbroken {lookback + data.horizon} rows ({lookback} to look back "
+                f"on and {data.horizon} to forecast) that end in a reading of the target. A window stays "
+                "within one series, and crosses no long gap. Lower --lookback or --horizon, or add data."
             )
     return Split(lookback, training, train, validation, test)
 
@@ -109,8 +109,8 @@ def _require_length(data: Readings, length: int, test_size: float | None) -> Non
     needed = next(rows for rows in count(length + 1) if _cuts(data, rows, test_size)[0] >= training)
     validation, test = _cuts(data, needed, test_size)
     raise InputError(
-        f"The series is too short: it has {length:,} rows and needs {needed:,}. That is {validation:,} to train on "
-        f"({FEWEST_WINDOWS} windows that look back {lookback} rows and forecast {data.horizon}), "
+        f"The series is too short: it has {length:,} rows and needs {needed:,}. That is {validation:,} to "
+        f"train on ({FEWEST_WINDOWS} windows that look back {lookback} rows and forecast {data.horizon}), "
         f"{test - validation:,} to validate on and {needed - test:,} to test on. "
         "Give more data, or lower --horizon, --lookback or --test-size."
     )

@@ -96,8 +96,8 @@ class TrainedSensors:
                 else ""
             )
             raise InputError(
-                f"{name} is too short: it has {lengths[index]} rows{since}, and needs {needed}, "
-                "which is how far this model looks back. Give more history, or train with a shorter --lookback."
+                f"{name} is too short: it has {lengths[index]} rows{since}, and needs {needed}, which is how "
+                "far this model looks back. Give more history, or train with a shorter --lookback."
             )
         return origins
 
@@ -116,7 +116,8 @@ class TrainedSensors:
         for index in np.flatnonzero(~(given & table.notna().all(axis=1).to_numpy())):
             of = f" of series {data.series_names[series[index]]!r}" if data.columns.series else ""
             raise InputError(
-                f"This model needs {', '.join(known)} for the {horizon} steps after the last reading, and has none "
-                f"for {times[index]}{of}. Give them with --future, or as further rows with the other columns blank."
+                f"This model needs {', '.join(known)} for the {horizon} steps after the last reading, and "
+                f"has none for {times[index]}{of}. Give them with --future, or as further rows in which the "
+                "other columns are blank."
             )
         return table

@@ -54,6 +54,8 @@ def fit(
         callbacks.append(keras.callbacks.SwapEMAWeights())
     if control.progress:
         callbacks.append(ProgressBar())
+    if tf.distribute.has_strategy():
+        batches, validation = _evened(batches), None if validation is None else _evened(validation)
     trainer.fit(
         batches.skip(done * steps) if done else batches,
         validation_data=validation,
@@ -66,3 +68,15 @@ def fit(
     )
     supervisor.keep_best()
     return supervisor.history
+
+
+def _evened(batches: tf.data.Dataset) -> tf.data.Dataset:
+    """Repeat a batch's last sample until the replicas get equal shares, without which Keras crashes."""
+    replicas = tf.distribute.get_strategy().num_replicas_in_sync
+
+    def even(*batch: Any) -> Any:
+        size = tf.shape(tf.nest.flatten(batch)[0])[0]
+        samples = tf.minimum(tf.range(size + -size % replicas), size - 1)
+        return tf.nest.map_structure(lambda x: tf.gather(x, samples), batch)
+
+    return batches.map(even)

@@ -169,10 +169,11 @@ import sys
 from click.testing import CliRunner
 from kerasforecast.cli.main import COMMANDS, main
 
-lines = ["--help", *(f"{name} --help" for name in COMMANDS), "train wells --help", "inspect sensors plant.csv --json"]
+lines = ["--help", "train wells --help", "inspect sensors plant.csv --json"]
+lines += [f"{name} --help" for name in COMMANDS]
 assert [CliRunner().invoke(main, line).exit_code for line in lines] == [0] * len(lines)
-for line in ("train sensors plant.csv --target nope --out x", "train sensors plant.csv --target x --horizon 200 --out x"):
-    assert CliRunner().invoke(main, line).exit_code == 2
+for mistake in ("--target nope", "--target x --horizon 200"):
+    assert CliRunner().invoke(main, f"train sensors plant.csv {mistake} --out x").exit_code == 2
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], cwd=home, check=True)

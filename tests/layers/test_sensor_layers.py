@@ -15,7 +15,6 @@ from hypothesis.extra.numpy import arrays
 import kerasforecast as kf
 from kerasforecast.layers.calendar import Calendar
 from kerasforecast.layers.decoder import Decoder
-from kerasforecast.layers.familiarity import Familiarity
 from kerasforecast.layers.forecast_band import ForecastBand
 from kerasforecast.layers.forward_fill import ForwardFill
 from kerasforecast.layers.lag_pooling import LagPooling
@@ -23,6 +22,7 @@ from kerasforecast.layers.mark_missing import MarkMissing
 from kerasforecast.layers.range_guard import RangeGuard
 from kerasforecast.layers.scale_table import ScaleTable
 from kerasforecast.layers.strict_lookup import StrictLookup
+from kerasforecast.layers.window_familiarity import WindowFamiliarity
 
 NAN = np.nan
 
@@ -179,7 +179,10 @@ def test_range_guard_by_hand():
 
 
 def test_familiarity_falls_when_sensors_stop_agreeing():
-    layer, x = Familiarity((1,), tolerance=0.5), np.array([[[9, 0], [3, 3]], [[0, 0], [1, -1]]], "float32")
+    layer, x = (
+        WindowFamiliarity((1,), tolerance=0.5),
+        np.array([[[9, 0], [3, 3]], [[0, 0], [1, -1]]], "float32"),
+    )
     layer(x)
     layer.set_weights([np.zeros((1, 2)), np.array([[[0, 1], [0, -1]]])])
     np.testing.assert_allclose(np.ravel(layer(x)), [1, np.exp(-4)], rtol=1e-5)

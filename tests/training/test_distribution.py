@@ -7,7 +7,8 @@ from pathlib import Path
 SCRIPT = """
 import tensorflow as tf
 
-tf.config.set_logical_device_configuration(tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2)
+(cpu,) = tf.config.list_physical_devices("CPU")
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 
 import kerasforecast as kf
 from kerasforecast.wells.simulator import waterflood
@@ -16,7 +17,7 @@ from tests.sensors.plants import QUICK, plant
 field = waterflood(wells=9, months=30)
 cases = [
     (kf.SensorForecaster(target="y", horizon=2, model="gru", settings=QUICK), plant()),
-    (kf.WellForecaster(wells=field["wells"], epochs=2), field["production"]),
+    (kf.WellForecaster(wells=field["wells"], epochs=2, settings={"no_edges_baseline": False}), field["production"]),
 ]
 strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 for model, table in cases:

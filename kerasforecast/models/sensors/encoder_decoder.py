@@ -61,7 +61,7 @@ def _network(
 
 
 def _by_stage(x: Any, groups: Sequence[Sequence[int]]) -> Any:
-    """`[batch, time, columns]` to `[batch, stages, time * widest stage]`, with narrower stages padded by zeros."""
+    """`[batch, time, columns]` to `[batch, stages, time * widest stage]`, padded with zeros."""
     _, time, columns = x.shape
     widest = max(map(len, groups))
     places = [column for group in groups for column in [*group, *[columns] * (widest - len(group))]]
