@@ -7,7 +7,7 @@ from keras import layers
 from kerasforecast.influence.request import OPERATORS
 from kerasforecast.influence.scaling import Scaling
 from kerasforecast.io.graph import Graph
-from kerasforecast.layers.familiarity import Familiarity
+from kerasforecast.layers.graph_familiarity import GraphFamiliarity
 from kerasforecast.layers.join_graphs import CheckGraphs, JoinEdges, JoinNodes, SplitNodes, edge_checksum
 
 
@@ -17,7 +17,7 @@ def assemble(
     *,
     linear: bool,
     gain: float,
-    familiarity: Familiarity | None,
+    familiarity: GraphFamiliarity | None,
     only: Graph | None,
     capped: bool,
 ) -> keras.Model:

@@ -24,7 +24,7 @@ from kerasforecast.influence.scaling import EXPOSURES, fit_scaling
 from kerasforecast.influence.split import Split, check_one_graph, split_nodes
 from kerasforecast.influence.trained import TrainedRanker
 from kerasforecast.influence.trainer import NodeTrainer, one_batch
-from kerasforecast.layers.familiarity import Familiarity
+from kerasforecast.layers.graph_familiarity import GraphFamiliarity
 from kerasforecast.training import loop
 from kerasforecast.training.protocol import Arrays, Control, Evaluation, History, Plan
 
@@ -121,11 +121,11 @@ class InfluenceJob:
     def _corrections(self) -> np.ndarray:
         return np.asarray(self.trainer(self.split.validation), float)[:, 0]
 
-    def _familiarity(self) -> Familiarity | None:
+    def _familiarity(self) -> GraphFamiliarity | None:
         """Where the model only corrects an exposure, that is the safer guide on a graph of another kind."""
         if self.scaling.labels.column is None or self.one_graph:
             return None
-        layer = Familiarity(self.scaling.labels.column, name="familiarity")
+        layer = GraphFamiliarity(self.scaling.labels.column, name="familiarity")
         inputs = [self.scaling.features(self.features), self.features, self.data.graph_of]
         layer.adapt(inputs, self.split.known[self.scaling.weights > 0])
         return layer

@@ -42,7 +42,7 @@ def read_labels(source: Any, graph: Graph, format: Format) -> tuple[np.ndarray, 
     if table.has_header and not isinstance(source, pd.DataFrame) and _is_a_label(table.names, graph):
         table = read_table(source, format, header=False)
     node_column, value_column = _columns(table)
-    nodes, values = table.text(node_column), table.numbers(value_column, strict=True)
+    nodes, values = table.text(node_column), _values(table, value_column)
     given = np.flatnonzero(~np.isnan(values))
     if len(given) < len(values):
         table.note(f"Left out {counted(len(values) - len(given), 'row')} of {table.name} with no value.")
@@ -64,6 +64,13 @@ def read_labels(source: Any, graph: Graph, format: Format) -> tuple[np.ndarray, 
             f"{table.describe(node_column, int(clashes[0]))} already has another value. Keep one a node."
         )
     return labels, table.notes
+
+
+def _values(table: Table, column: str) -> np.ndarray:
+    """A blank or a word such as NA leaves a node unlabelled. Any other word is a mistake."""
+    values = table.numbers(column)
+    words = set(table.text(column)[np.isnan(values)])
+    return table.numbers(column, strict=True) if any(map(cell_kind, words)) else values
 
 
 def _is_a_label(row: list[str], graph: Graph) -> bool:

@@ -10,6 +10,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.graph import Listing
 from kerasforecast.io.graph_objects import choose_weight
 from kerasforecast.io.graph_options import GraphOptions
+from kerasforecast.io.layout import is_footer
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import Routine, counted, key, quoted
 
@@ -29,6 +30,8 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     if not table.has_header and not given and not isinstance(source, pd.DataFrame):
         _check_first_row(table, cells)
 
+    if len(cells) > 1 and not cells[-1].all() and is_footer(cells[-1].tolist(), 1):
+        cells[-1] = ""  # a line of totals names no node
     numbers, ids = pd.factorize(np.where(cells == "", None, cells).ravel())
     numbers = numbers.reshape(-1, 2)
     whole = (numbers >= 0).all(axis=1)
@@ -76,7 +79,7 @@ def _end_columns(table: Table, options: GraphOptions) -> list[str]:
     if not (source and target):
         rest = [name for name in table.names[:2] if name not in (source, target)]
         by_position = len(table.names) == 2 or not (table.has_header or source or target)
-        if not by_position:
+        if not by_position or table.has("weight"):
             raise InputError(
                 f"Name the columns that hold the ends of the edges in {table.name} with --source and "
                 f"--target. Its columns are {quoted(table.names, 20)}."

@@ -72,7 +72,7 @@ def test_python_objects_keep_their_own_ids():
 
 
 def test_ids_come_back_as_typed(read):
-    ids = ["007", "7", "1e3", "NAN", "null", "Иван", "=1+1", "7.0", "#tag", "x y"]
+    ids = ["007", "7", "1e3", "NAN", "null", "Иван", "=1+1", "7.0", "#tag", "Max"]
     rows = [f"{a},{b}" for a, b in zip(ids, ids[1:] + ids[:1], strict=True)]
     graph = read("\n".join(["from,to", *rows]))
     assert sorted(graph.ids) == sorted(ids)
@@ -88,6 +88,10 @@ def test_a_blank_end_names_an_isolated_node(read):
     graph = read("source,target\na,b\nc,\nb,a\n")
     assert graph.ids.tolist() == ["a", "b", "c"] and len(graph.edges) == 2
     assert "line 3" in graph.notes[0]
+
+
+def test_a_line_of_totals_is_no_node(read):
+    assert read("source,target,weight\na,b,1\nb,Max,2\nTotal,,3\n").ids.tolist() == ["Max", "a", "b"]
 
 
 def test_columns_taken_by_position_are_announced(read):
@@ -111,6 +115,7 @@ def test_columns_can_be_named_or_numbered(read):
         ("a.csv", "source,target\n", "no rows"),
         ("a.csv", "source,target\na,a\n", "only self-loops"),
         ("a.csv", "a\nb\nc\n", "one column"),
+        ("a.csv", "source,weight\na,1\nb,2\n", "--source and --target"),
         ("a.csv", "airline,a,b,seats\nX,OSL,NAN,3\nY,OSL,NAN,4\n", "--source and --target"),
         ("a.csv", "cat,dog\nann,bob\nbob,cy\n", "headings or an edge"),
         ("a.csv", "source,target,rating\na,b,1\nb,c,2\n", "'rating' with --weight"),

@@ -33,7 +33,7 @@ def test_strength_is_the_signed_weight_that_comes_in():
     [
         "node,value\nb,2.5\n01,7\n",
         "b,2.5\n01,7\n",
-        "Value;Node\n7;01\n2,5;b\n;1\n",
+        "Value;Node\n2,5;b\n7;01\nNA;1\n",
         "who,reach\nb,2.5\n01,7\nb,2.5\n",
     ],
 )
