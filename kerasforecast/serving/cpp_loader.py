@@ -82,7 +82,7 @@ class Session:
         try:
             self.c.TF_SessionRun(self.session, None, *inputs, *outputs, None, 0, None, self.status)
             self._raise_on_error()
-            return [self._to_array(tensor) for tensor in got]
+            return [self._to_array(tensor) for tensor in filter(None, got)]
         finally:
             for tensor in filter(None, [*given, *got]):
                 self.c.TF_DeleteTensor(tensor)

@@ -61,7 +61,8 @@ def export(
     try:
         with versions.draft() as draft:
             listed = config.ModelsConfig(versions.root)
-            live, live_scores, changes = versions.live(listed), {}, []
+            live, changes = versions.live(listed), []
+            live_scores: dict[str, float] = {}
             if live is not None:
                 live_signature, live_scores = extras.read(versions.existing()[live])
                 changes = breaking_changes(live_signature, signature)
