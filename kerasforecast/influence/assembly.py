@@ -48,6 +48,8 @@ def assemble(
 
     # `call` wires the core's layers in. Keras cannot export a nested model that has sparse inputs.
     learned = core.call({name: joined[name] for name in core.input})
+    if linear:  # hubs lie beyond what validation has seen, so a correction is kept to a typical residual
+        learned = layers.Activation("hard_tanh")(learned)
     blend = layers.Dense(1, name="blend")
     score = blend(layers.Concatenate()([joined["features"], learned]))
     kernel = np.append(scaling.ridge.coefficients * linear, gain)

@@ -49,12 +49,12 @@ def top_overlap(actual: np.ndarray, predicted: np.ndarray, k: int) -> float:
 
 
 def fit_baselines(features: np.ndarray, columns: list[str], labels: np.ndarray) -> dict[str, list[float]]:
-    """A straight line from each single feature to the label: its slope and intercept."""
+    """A straight line from each single feature to the label: its slope, intercept and lowest input."""
     lines = {}
     for name in filter(columns.__contains__, _SINGLE_FEATURES):
         x = features[:, columns.index(name)].astype(float)
         slope = np.mean((x - x.mean()) * labels) / x.var() if np.ptp(x) else 0.0
-        lines[name] = [float(slope), float(labels.mean() - slope * x.mean())]
+        lines[name] = [float(slope), float(labels.mean() - slope * x.mean()), float(x.min())]
     return lines
 
 
@@ -72,8 +72,8 @@ def evaluate(trained: TrainedRanker, data: Networks, nodes: np.ndarray, noun: st
         return Evaluation(table, {}, ["No nodes were held out, so there are no scores."], details, sections)
 
     rows = {state["model"]: predicted, "linear": trained.linear_values(data)}
-    for name, (slope, intercept) in state["baselines"].items():
-        rows[name.replace("_", "-")] = slope * data.feature(name) + intercept
+    for name, (slope, intercept, lowest) in state["baselines"].items():
+        rows[name.replace("_", "-")] = slope * np.maximum(data.feature(name), lowest) + intercept
     graphs = [nodes[data.graph_of[nodes] == graph] for graph in np.unique(data.graph_of[nodes])]
     scores = {name: _mean_scores(actual, values, graphs) for name, values in rows.items()}
     verdict = _verdict(scores, f"{len(nodes):,} {noun}", MEANINGS[data.label_kind], len(graphs))

@@ -119,7 +119,8 @@ class InfluenceJob:
         return core
 
     def _corrections(self) -> np.ndarray:
-        return np.asarray(self.trainer(self.split.validation), float)[:, 0]
+        outputs = np.asarray(self.trainer(self.split.validation), float)[:, 0]
+        return np.clip(outputs, -1, 1) if self.plan.settings["linear"] else outputs  # as in `assemble`
 
     def _familiarity(self) -> GraphFamiliarity | None:
         """Where the model only corrects an exposure, that is the safer guide on a graph of another kind."""

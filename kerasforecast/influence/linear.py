@@ -35,11 +35,13 @@ def fit_ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Ridge:
 def trust_in(corrections: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> float:
     """The share, from 0 to 1, of some corrections that best explains the residuals.
 
-    It is shrunk by its own standard error, since a few validation nodes can agree by chance.
+    A few validation nodes can agree by chance, so a share within two standard errors of 0 counts as 0.
     """
     size = weights @ corrections**2
     slope = weights @ (corrections * residuals) / size if size else 0.0
     if slope <= 0:
         return 0.0
-    variance = np.sum((weights * corrections * (residuals - slope * corrections)) ** 2) / size**2
-    return float(min(slope, 1) * slope**2 / (slope**2 + variance))
+    leverage = weights * corrections**2 / size
+    errors = (residuals - slope * corrections) / np.maximum(1 - leverage, 1e-9)
+    variance = np.sum((weights * corrections * errors) ** 2) / size**2
+    return float(min(slope, 1) * max(0, 1 - 4 * variance / slope**2))

@@ -60,7 +60,7 @@ def _scatter(actual: np.ndarray, predicted: np.ndarray, meaning: str) -> Figure:
     low, high = min(actual.min(), predicted.min()), max(actual.max(), predicted.max())
     axes.plot([low, high], [low, high], color="0.6", linewidth=1)
     axes.scatter(actual, predicted, s=12, alpha=0.6, linewidths=0)
-    if low > 0 and high > 30 * low:
+    if low > 0 and np.median(actual) < high / 10:
         axes.set(xscale="log", yscale="log")
     axes.set(xlabel=f"Actual {meaning}", ylabel="Predicted")
     return figure
@@ -83,7 +83,7 @@ def _drawing(graph: Graph, predicted: np.ndarray, meaning: str) -> tuple[Figure,
     dots = axes.scatter(
         *points.T, s=sizes, c=values, cmap="viridis_r", edgecolors="white", linewidths=0.5, zorder=2
     )
-    for place in np.argsort(-values)[:_NAMED]:
+    for place in _apart(points, np.argsort(-values)[:_NAMED]):
         axes.annotate(
             graph.names[nodes[place]][:24],
             points[place],
@@ -96,6 +96,16 @@ def _drawing(graph: Graph, predicted: np.ndarray, meaning: str) -> tuple[Figure,
     figure.colorbar(dots, shrink=0.7, label=f"Predicted {meaning}")
     axes.set_axis_off()
     return figure, len(nodes)
+
+
+def _apart(points: np.ndarray, wanted: np.ndarray) -> list[int]:
+    """Those of the wanted points whose names would not cover an earlier one's."""
+    room = np.ptp(points, axis=0) * (0.12, 0.04)
+    kept: list[int] = []
+    for place in wanted:
+        if all((np.abs(points[place] - points[other]) > room).any() for other in kept):
+            kept.append(place)
+    return kept
 
 
 def _core(graph: Graph, predicted: np.ndarray) -> np.ndarray:
