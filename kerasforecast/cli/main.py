@@ -1,5 +1,6 @@
 """The `kerasforecast` command."""
 
+import gc
 import os
 import sys
 import warnings
@@ -59,6 +60,8 @@ def main() -> None:
     """Forecast plant sensors and oil wells, and rank network nodes, with Keras."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # Importing TensorFlow and tracing make millions of lasting objects, which need not be scanned often.
+    gc.set_threshold(100_000)
 
 
 def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:

@@ -16,6 +16,7 @@ from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.io import backtest_folder, run_folder
 from kerasforecast.io.atomic import write_csv
 from kerasforecast.io.keras_file import load_model
+from kerasforecast.io.wording import Routine
 from kerasforecast.training.history import best_epoch
 from kerasforecast.training.protocol import Control, Data, Evaluation, History, Job, Plan, Task, Trained
 from kerasforecast.training.settings import make_plan
@@ -114,11 +115,17 @@ class Estimator:
 
     def adopt(self, data: Data, plan: Plan, job: Job, trained: Trained, history: History) -> Self:
         """Score a finished job, and become its estimator."""
-        self.plan_, self.trained_, self.history_ = plan, trained, history
-        self.options_, self.notes_ = self._options(), list(data.notes)
-        self.evaluation_ = evaluation = job.evaluate(trained)
+        evaluation = job.evaluate(trained)
+        self.plan_, self.history_, self.options_, self.notes_ = (
+            plan,
+            history,
+            self._options(),
+            list(data.notes),
+        )
+        self.trained_: Trained = trained
+        self.evaluation_: Evaluation = evaluation
         self.example_ = job.example(trained)
-        self.metrics_ = {**_metrics(evaluation), "refit": False, "history": history}
+        self.metrics_: dict[str, Any] = {**_metrics(evaluation), "refit": False, "history": history}
         self._fitted_params = self.get_params()
         report = cache(lambda: self._render("", evaluation, history, self.notes_))
         self._results: dict[str, Callable[[Path], object]] = {
@@ -219,14 +226,15 @@ class Estimator:
 
     def _read_new(self, source: Any, overrides: Mapping[str, Any]) -> Any:
         trained = self._trained()
-        about = {field.name: field.metadata for field in fields(self.options_)}
+        about: dict[str, Any] = {field.name: field.metadata for field in fields(self.options_)}
         for name in overrides:
             if not about.get(name, {}).get("at_predict"):
                 raise InputError(f"The option {name!r} does not apply to a trained {self.task.name} model.")
         forgotten = {name: None for name in about if about[name].get("file")}
         data = trained.read(source, replace(self.options_, **{**forgotten, **overrides}))
         for note in data.notes:
-            warnings.warn(note, DataWarning, stacklevel=3)
+            if not isinstance(note, Routine):
+                warnings.warn(note, DataWarning, stacklevel=3)
         return data
 
     def _render(self, prefix: str, evaluation: Evaluation, history: History, notes: Sequence[str]) -> str:

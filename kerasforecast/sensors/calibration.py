@@ -5,14 +5,24 @@ import numpy as np
 from kerasforecast.layers.forecast_band import ForecastBand
 from kerasforecast.training.quantiles import band_factors
 
+BLOCKS = 10
 FEWEST_A_STEP = 50  # with fewer readings than this for a step, the steps are calibrated together
 
 
 def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """By target: how much of the network's correction, from 0 to 1, gives the least squared error."""
+    """By target: how much of the network's correction to take, from 0 to 1.
+
+    It is the share with the least squared error, less its standard error between stretches of time: these
+    data also chose the epoch, so they flatter the network.
+    """
     correction = base_errors - errors
-    gain, size = np.nansum(correction * base_errors, (0, 1)), np.nansum(correction**2, (0, 1))
-    return np.clip(np.divide(gain, size, out=np.zeros_like(gain), where=size > 0), 0, 1)
+    gain, size = (
+        np.array([np.nansum(block, (0, 1)) for block in np.array_split(product, BLOCKS)])
+        for product in (correction * base_errors, correction**2)
+    )
+    total = np.maximum(size.sum(0), 1e-30)
+    share = gain.sum(0) / total
+    return np.clip(share - np.linalg.norm(gain - share * size, axis=0) / total, 0, 1)
 
 
 def calibrate_band(band: ForecastBand, errors: np.ndarray) -> None:

@@ -17,7 +17,7 @@ def of_request(layout: Layout, data: Readings, origins: np.ndarray, request: Arr
     for name in ("readings", "known", "static"):
         if name in request:
             _of_range(layout, layout.inputs[name], request[name])
-    blank = np.isnan(request["readings"]).all(axis=1)
+    blank = np.all(np.isnan(request["readings"]), axis=1)
     for index in np.flatnonzero(blank.any(axis=0)):
         names = [data.series_names[series] for series in np.flatnonzero(blank[:, index])]
         where = f" of series {_some(names)}" if data.columns.series else ""

@@ -38,7 +38,7 @@ def _campaign(random: np.random.Generator) -> list[tuple[float, ...]]:
     final, full_power = random.uniform(2_300, 3_000), random.uniform(4.5, 5.5)
     shrinkage, cold_resistance = random.uniform(110, 150), random.uniform(0.9, 1.1)
     temperature, graphite, swing, heating = AMBIENT + random.uniform(0, 40), 0.0, 0.0, True
-    rows = []
+    rows: list[tuple[float, ...]] = []
     while heating or temperature > 300:
         heating = heating and temperature < final
         # Power is held back from 1,200 to 1,800 °C, where fast heating would crack the electrodes.

@@ -20,10 +20,6 @@ def linear_path(model: keras.Model) -> Runner | None:
     return probe(model.input, {"forecast": ops.cast(base, "float64") * spread + centre})
 
 
-def network_share(model: keras.Model) -> np.ndarray:
-    return model.get_layer("band").share.numpy()[0]
-
-
 def weights(model: keras.Model, request: Arrays) -> tuple[str, np.ndarray] | None:
     """("excite", `[batch, filters]`) or ("decoder", `[batch, steps, tokens]`), if the network has either."""
     network = model.get_layer("network")

@@ -12,12 +12,12 @@ from kerasforecast.sensors import feed
 from kerasforecast.sensors.calibration import calibrate_band, network_share
 from kerasforecast.sensors.evaluation import evaluate
 from kerasforecast.sensors.forecaster import Choices, Forecaster
-from kerasforecast.sensors.layout import make_layout
+from kerasforecast.sensors.layout import Layout, make_layout
 from kerasforecast.sensors.probe import over, probe
 from kerasforecast.sensors.readings import Readings
 from kerasforecast.sensors.recipes import DEFAULT
 from kerasforecast.sensors.rows import evenly
-from kerasforecast.sensors.split import everything, split
+from kerasforecast.sensors.split import Split, everything, split
 from kerasforecast.sensors.trained import TrainedSensors
 from kerasforecast.sensors.windows import Windows
 from kerasforecast.training import loop
@@ -33,12 +33,12 @@ class SensorJob:
         """Given the job that was `scored`, this one trains on all rows and reuses that one's choices."""
         keras.utils.set_random_seed(plan.seed)
         self.data, self.plan, settings = data, plan, plan.settings
-        self.split = (
+        self.split: Split = (
             everything(data, scored.split.lookback) if scored else split(data, plan.recipe, plan.test_size)
         )
         self.choices: Choices = scored.choices if scored else Choices()
         by_series = bool(scored.layout.series) if scored else None
-        self.layout = make_layout(data, self.split, settings["calendar"], by_series)
+        self.layout: Layout = make_layout(data, self.split, settings["calendar"], by_series)
         self.windows = Windows(data, self.layout)
         self.validation = evenly(self.split.validation, MOST_VALIDATION_WINDOWS)
         self.forecaster = Forecaster(self.windows, self.split, settings, self.choices)
@@ -51,12 +51,10 @@ class SensorJob:
         loss = _loss(unit, settings["learned_band"])
         # The average spans an epoch at most, or it would lag far behind on small data.
         averaging = min(settings["averaging"], 1 - 1 / self.steps)
+        # Made here, not by Keras in the first step, which would then be traced twice.
+        metrics = [keras.metrics.MeanMetricWrapper(_squared_error, name="error")]
         loop.compile_trainer(
-            self.trainer,
-            {**settings, "averaging": averaging},
-            loss,
-            steps_per_call=self.steps,
-            metrics=[error],
+            self.trainer, {**settings, "averaging": averaging}, loss, self.steps, metrics=metrics
         )
 
     def fit(self, control: Control, epochs: int | None = None) -> History:
@@ -125,7 +123,7 @@ class SensorJob:
         return probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
 
 
-def error(measured: Any, errors: Any) -> Any:
+def _squared_error(measured: Any, errors: Any) -> Any:
     """Logged as `val_error`. A search compares trials by it, as the loss's scale moves with the settings."""
     return ops.mean(ops.square(ops.where(measured > 0, errors[..., 0], 0.0)), (1, 2))
 

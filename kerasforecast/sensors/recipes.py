@@ -25,7 +25,7 @@ PAPER: dict[str, Any] = {
 DEFAULT = {
     **PAPER,
     "scaling": "standard",
-    "window": 12,
+    "window": 8,
     "pooling": True,
     "relative": True,
     "linear_path": True,
@@ -34,11 +34,11 @@ DEFAULT = {
     "input_dropout": 0.1,
     "averaging": 0.99,
     "clip_norm": 1.0,
-    "learning_rate": 0.003,
+    "learning_rate": 0.004,
     "batch_size": 128,
     "epochs": 30,
     "epoch_steps": 100,
-    "patience": 4,
+    "patience": 3,
 }
 RECIPES = {"default": DEFAULT, "paper": PAPER}
 

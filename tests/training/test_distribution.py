@@ -14,10 +14,10 @@ import kerasforecast as kf
 from kerasforecast.wells.simulator import waterflood
 from tests.sensors.plants import QUICK, plant
 
-field = waterflood(wells=9, months=30)
+field, alone = waterflood(wells=9, months=30), {"no_edges_baseline": False}
 cases = [
     (kf.SensorForecaster(target="y", horizon=2, model="gru", settings=QUICK), plant()),
-    (kf.WellForecaster(wells=field["wells"], epochs=2, settings={"no_edges_baseline": False}), field["production"]),
+    (kf.WellForecaster(wells=field["wells"], epochs=2, settings=alone), field["production"]),
 ]
 strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
 for model, table in cases:
