@@ -1,6 +1,7 @@
 """The `kerasforecast` command."""
 
 import gc
+import logging
 import os
 import sys
 import warnings
@@ -60,6 +61,7 @@ def main() -> None:
     """Forecast plant sensors and oil wells, and rank network nodes, with Keras."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)  # it takes each new model for a retrace
     # Importing TensorFlow and tracing make millions of lasting objects, which need not be scanned often.
     gc.set_threshold(100_000)
 
