@@ -3,7 +3,7 @@
     python benchmarks/wells_flood.py [--first-seed 0] [--seeds 3] [--wells 50] [--months 120]
 
 Each seed is another field. Defaults were chosen on seeds from 1000. --crm adds pywaterflood's CRM,
-which must be installed and takes minutes.
+which must be installed and takes many minutes at 50 wells.
 """
 
 import argparse

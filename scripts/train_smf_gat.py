@@ -29,7 +29,7 @@ print(*model.metrics_["verdict"], sep="\n")
 print("Saved to", model.save(given.out))
 
 if given.recipe == "default":
-    last = production[production["date"] == production["date"].max()]
+    last = production.loc[production["date"] == production["date"].max(), ["well", "date", "injection"]]
     plan = pd.concat(last.assign(date=last["date"] + pd.DateOffset(months=step)) for step in (1, 2, 3))
     for label, factor in (("as last month", 1.0), ("10% more", 1.1)):
         forecast = model.predict(production, plan.assign(injection=factor * plan["injection"]))
