@@ -16,7 +16,6 @@ from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.io import backtest_folder, run_folder
 from kerasforecast.io.atomic import write_csv
 from kerasforecast.io.keras_file import load_model
-from kerasforecast.io.wording import Routine
 from kerasforecast.training.history import best_epoch
 from kerasforecast.training.protocol import Control, Data, Evaluation, History, Job, Plan, Task, Trained
 from kerasforecast.training.settings import make_plan
@@ -25,6 +24,8 @@ from kerasforecast.training.splits import check_test_size
 if TYPE_CHECKING:
     import keras
     import pandas as pd
+
+_HOW_SAVED = ("sheet", "separator", "decimal", "encoding", "header_row")
 
 
 @dataclass(kw_only=True, eq=False)
@@ -79,7 +80,7 @@ class Estimator:
     def plan(self) -> Plan:
         overrides = {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}
         model = self.model or self.task.default_model
-        return make_plan(self.task, model, self.recipe, overrides, self.seed, self.test_size)
+        return make_plan(self.task, model, self.recipe, overrides, int(self.seed), self.test_size)
 
     def fit(
         self,
@@ -231,10 +232,17 @@ class Estimator:
             if not about.get(name, {}).get("at_predict"):
                 raise InputError(f"The option {name!r} does not apply to a trained {self.task.name} model.")
         forgotten = {name: None for name in about if about[name].get("file")}
-        data = trained.read(source, replace(self.options_, **{**forgotten, **overrides}))
+        options = replace(self.options_, **{**forgotten, **overrides})
+        try:
+            data = trained.read(source, options)
+        except InputError:
+            # What was said of how the training file was saved need not hold for this one.
+            unsaid = replace(options, **dict.fromkeys({*_HOW_SAVED} - {*overrides}))
+            if all(getattr(options, name) is getattr(unsaid, name) for name in _HOW_SAVED):
+                raise
+            data = trained.read(source, unsaid)
         for note in data.notes:
-            if not isinstance(note, Routine):
-                warnings.warn(note, DataWarning, stacklevel=3)
+            warnings.warn(note, DataWarning, stacklevel=3)
         return data
 
     def _render(self, prefix: str, evaluation: Evaluation, history: History, notes: Sequence[str]) -> str:

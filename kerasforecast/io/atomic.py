@@ -1,6 +1,7 @@
 """Writes that a kill or a full disk cannot leave half done, and CSV that a spreadsheet keeps as text."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,12 +13,18 @@ import pandas as pd
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of the file `path` if the block succeeds."""
-    path = Path(path).resolve()
+    path = Path(path)
+    if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+        yield path
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         yield scratch
         sync(scratch)
+        if path.exists():
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -58,15 +58,18 @@ def declared_ranges(table: Table, options: SensorOptions, numeric: list[str]) ->
     return ranges
 
 
+def placeholders(missing: list[float]) -> list[float]:
+    """Each value also as it comes out of a logger or a client that keeps single precision."""
+    return sorted({*missing, *(float(np.float32(value)) for value in missing if abs(value) < 1e38)})
+
+
 def remove_declared(
     name: str, values: np.ndarray, missing: list[float], valid: Range | None, notes: list[str]
 ) -> int:
     """Blank them in place. Returns how many were among the `missing` values."""
     count = 0
     if missing:
-        # In single precision, as the exported model compares them.
-        with np.errstate(over="ignore"):
-            declared = np.isin(values.astype(np.float32), np.array(missing, np.float32))
+        declared = np.isin(values, placeholders(missing))
         values[declared], count = np.nan, int(declared.sum())
     if valid:
         low, high = (

@@ -10,7 +10,7 @@ from kerasforecast.sensors.windows import Windows
 def naive_forecasts(windows: Windows, origins: np.ndarray) -> dict[str, np.ndarray]:
     """The last value, and the value a season earlier: `[origins, steps, targets]`."""
     data, layout = windows.data, windows.layout
-    middle = {index: np.mean(layout.ranges[name]) for index, name in enumerate(layout.columns.targets)}
+    middle = {index: np.mean(layout.ranges[""][name]) for index, name in enumerate(layout.columns.targets)}
     latest = pd.DataFrame(windows.targets).groupby(data.series).ffill().fillna(middle).to_numpy()
     lags = season_lags(layout.steps, layout.season)
     lags = np.where(lags < history_length(data, origins)[:, None], lags, 0)

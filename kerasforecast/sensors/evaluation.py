@@ -1,6 +1,5 @@
 """Scoring a sensor model beside the baselines."""
 
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from kerasforecast.sensors.table import forecast_table
 from kerasforecast.sensors.trained import TrainedSensors
 from kerasforecast.sensors.windows import Windows
 from kerasforecast.training.metrics import coverage, margin, score
-from kerasforecast.training.protocol import Arrays, Evaluation, Section
+from kerasforecast.training.protocol import Evaluation, Section
 
 METRICS = ("rmse", "mae")
 Scores = dict[str, dict[str, float]]
@@ -23,9 +22,9 @@ def evaluate(
     trained: TrainedSensors,
     windows: Windows,
     origins: np.ndarray,
-    linear: Callable[[Arrays], Arrays] | None = None,
+    linear: np.ndarray | None = None,
 ) -> Evaluation:
-    """`linear` is the linear baseline, for a model that has no linear path of its own."""
+    """`linear` is the linear baseline's forecasts, for a model that has no linear path of its own."""
     data, name, actual = windows.data, trained.state["model"], windows.actual(origins)
     if np.isnan(actual).all():
         why = "No target was measured in the test period" if len(origins) else "There is no test period"
@@ -34,8 +33,10 @@ def evaluate(
 
     values = over(trained.reply, windows, origins) | {"actual": actual}
     forecasts = {name: values["forecast"], **naive_forecasts(windows, origins)}
-    if linear := linear or inside.linear_path(trained.keras_model):
-        forecasts["linear"] = over(linear, windows, origins)["forecast"]
+    if path := inside.linear_path(trained.keras_model):
+        linear = over(path, windows, origins)["forecast"]
+    if linear is not None:
+        forecasts["linear"] = linear
     by_target = {
         target: {
             row: score(actual[..., index], forecast[..., index], METRICS)

@@ -14,6 +14,7 @@ from kerasforecast.layers.range_guard import RangeGuard
 from kerasforecast.layers.scale_table import ScaleTable
 from kerasforecast.layers.strict_lookup import StrictLookup
 from kerasforecast.layers.window_familiarity import WindowFamiliarity
+from kerasforecast.sensors.bad_readings import placeholders
 from kerasforecast.sensors.layout import Layout
 from kerasforecast.sensors.rows import season_lags
 from kerasforecast.training.protocol import Settings
@@ -59,7 +60,7 @@ class Features:
             self.familiarity = self.gauge(self.scaled)
 
         # The linear path is fitted before embeddings are learned, so it takes only one-hot labels.
-        self.one_hot: list[Any] = []
+        self.one_hot: dict[str, list[Any]] = {}
         self.labels = self._labels("categories")
         self.known_levels, self.known_changes = self._known()
         self.known_labels = self._labels("known_categories")
@@ -108,9 +109,15 @@ class Features:
         def flat(x: Any, most: int, budget: int) -> Any:
             return layers.Flatten()(LagPooling(int(np.clip(budget // x.shape[-1], 2, most)))(x))
 
-        ahead = [*(flat(x, 96, 512) for x in self.known_changes), *(x[:, 0] for x in self.calendar)]
-        levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.static]
-        levels += [x if len(x.shape) == 2 else flat(x, 12, 256) for x in self.one_hot]
+        def plan(x: Any) -> Any:
+            return flat(ops.flip(x, 1), 96, 512)  # if it must be pooled, the nearest steps stay single
+
+        past_labels, known_labels, static_labels = (
+            self.one_hot.get(f"{kind}categories", []) for kind in ("", "known_", "static_")
+        )
+        ahead = [*map(plan, self.known_changes), *(x[:, 0] for x in self.calendar)]
+        levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.static, *static_labels]
+        levels += [*(flat(x, 8, 256) for x in past_labels), *map(plan, known_labels)]
         recent = self.changes[:, -RECENT_STEPS:]
         return {
             "steady": (recent[..., : self.targets], _joined([flat(recent, RECENT_STEPS, 1024), *ahead])),
@@ -123,7 +130,7 @@ class Features:
     def _marked(self, name: str) -> Any:
         columns = self.layout.columns
         valid = [columns.valid.get(column, [None, None]) for column in self.layout.inputs[name]]
-        return MarkMissing(columns.missing, valid)(self.inputs[name])
+        return MarkMissing(placeholders(columns.missing), valid)(self.inputs[name])
 
     def _known(self) -> tuple[list[Any], list[Any]]:
         if "known" not in self.inputs:
@@ -163,7 +170,7 @@ class Features:
             labels = self.layout.labels[column]
             encoded.append(_encoded(self.codes[name][..., index], len(labels)))
             if len(labels) <= MOST_ONE_HOT:
-                self.one_hot.append(encoded[-1])
+                self.one_hot.setdefault(name, []).append(encoded[-1])
         return encoded
 
 

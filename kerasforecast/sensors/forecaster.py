@@ -7,6 +7,7 @@ the training range, familiarity falls to 0 and only the part that drift cannot m
 """
 
 import math
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 from keras import layers, ops
 
 from kerasforecast import models
-from kerasforecast.errors import InputError
+from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.layers.forecast_band import ForecastBand
 from kerasforecast.layers.linear_path import LinearPath
 from kerasforecast.sensors.features import Features
@@ -71,6 +72,11 @@ class Forecaster:
         `unit` is the size, by step and target, of the errors that the network is to correct.
         """
         features, settings, spec = self.features, self.settings, models.find("sensors", name)
+        staged = "seq2seq" in name
+        if self.layout.columns.stages and not staged:
+            warnings.warn(
+                f"{name} takes no notice of --stage; only the seq2seq models do.", DataWarning, stacklevel=2
+            )
         window, about = features.window()
         if settings["input_dropout"]:
             window = layers.SpatialDropout1D(settings["input_dropout"])(window)
@@ -83,7 +89,7 @@ class Forecaster:
             future=0 if future is None else future.shape[-1],
             per_target=len(OUTPUTS) if settings["learned_band"] else 1,
             residual=features.guarded,
-            stages=self._stages(about, window.shape[-1]) if "seq2seq" in name else (),
+            stages=self._stages(about, window.shape[-1]) if staged else (),
             **{key: settings[key] for key in spec.settings},
         )
         network.name = "network"
@@ -98,11 +104,12 @@ class Forecaster:
         scaled = forecasts({**inputs, "teacher": self.base} if taught else inputs)
         self.band.unit.assign(unit)
         outputs = {name: features.unscale_targets(scaled[..., index]) for index, name in enumerate(OUTPUTS)}
-        served = keras.Model(features.inputs, outputs, name=spec.build.__name__)
         if taught:
             scaled = forecasts({**inputs, "teacher": (self.scaled_actual - self.base) / unit})
         self.errors = self.scaled_actual[..., None] - scaled
-        return served, keras.Model({**self.with_actual, **features.codes}, self.errors, name="trainer")
+        # The trainer comes first: starting it from the codes renumbers nodes that a finished model relies on.
+        trainer = keras.Model({**self.with_actual, **features.codes}, self.errors, name="trainer")
+        return keras.Model(features.inputs, outputs, name=spec.build.__name__), trainer
 
     def label_codes(self) -> keras.Model | None:
         """From strings to the codes that the trainer takes: Keras cannot fit on strings across replicas."""

@@ -1,12 +1,13 @@
 """From rows in a file's order to one row for each time step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.clock import Clock
+from kerasforecast.io.clock import DAY, SECOND, Clock
 from kerasforecast.io.tables import Table
 from kerasforecast.io.wording import Routine, counted
 from kerasforecast.limits import check_limit
@@ -52,9 +53,17 @@ class Grid:
             self.values.columns[name] = np.append(column, np.nan)[chosen]
         self.times, self.series, self.rows = self.times[firsts], self.series[firsts], self.rows[firsts]
 
-    def resample(self, clock: Clock) -> None:
-        """Each row gets the mean of the readings up to its stamp, and the last of the labels."""
-        ends = spacing.bin_ends(clock, self.times)
+    def resample(self, clock: Clock, measured: Sequence[str] = ()) -> None:
+        """Each row gets the mean of the readings up to its stamp, and the last of the labels.
+
+        The `measured` columns are left blank in a series' last period, if that is not over yet.
+        """
+        gaps = np.diff(instants(self.times))[~(self.starts | self.repeats)[1:]]
+        gap, until = np.median(gaps) if len(gaps) else np.inf, self.times
+        if gap < 0.9 * (clock.seconds or 0) * SECOND and not (instants(until, wall=True) % DAY).any():
+            until = until + pd.DateOffset(days=1)  # a date stands for its whole day
+        ends = spacing.bin_ends(clock, until)
+        self._blank_unfinished(measured, instants(ends), instants(ends) - instants(until) > 1.5 * gap)
         firsts = np.flatnonzero(self.starts | np.concatenate([[False], np.diff(instants(ends)) != 0]))
         index = np.arange(len(ends))
         for name, column in self.values.columns.items():
@@ -68,6 +77,22 @@ class Grid:
                 )
             self.values.columns[name] = merged
         self.times, self.series, self.rows = ends[firsts], self.series[firsts], self.rows[firsts]
+
+    def _blank_unfinished(self, measured: Sequence[str], periods: np.ndarray, early: np.ndarray) -> None:
+        """The mean of half a period would pass for the whole one's, and it is what a forecast starts from."""
+        has_reading = np.zeros(len(periods), bool)
+        for name in measured:
+            has_reading |= ~np.isnan(self.values.columns[name])
+        last = np.full(self.series.max() + 1, -1)
+        np.maximum.at(last, self.series[has_reading], np.flatnonzero(has_reading))
+        last = last[self.series]
+        unfinished = (last >= 0) & early[last] & (periods == periods[last])
+        if unfinished.any():
+            self.table.note(
+                f"Left out the readings from {self.times[unfinished][0]} on: their period is not over."
+            )
+            for name in measured:
+                self.values.columns[name] = np.where(unfinished, np.nan, self.values.columns[name])
 
     def number_steps(self, clock: Clock) -> np.ndarray:
         """The step number of each row, once rows between steps have joined the next."""

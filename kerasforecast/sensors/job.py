@@ -115,12 +115,14 @@ class SensorJob:
         a_pass = math.ceil(len(self.split.train) / settings["batch_size"])
         return min(max(a_pass, FEWEST_EPOCH_STEPS), settings["epoch_steps"]) or a_pass
 
-    def _linear_baseline(self) -> Callable[[Arrays], Arrays] | None:
-        """For a model without a linear path, the one that the default recipe would have."""
+    def _linear_baseline(self) -> np.ndarray | None:
+        """For a model without a linear path, the test forecasts of the default recipe's."""
         if self.plan.settings["linear_path"] or not len(self.split.test):
             return None
-        linear = Forecaster(self.windows, self.split, DEFAULT, Choices())
-        return probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
+        windows = Windows(self.data, make_layout(self.data, self.split, calendar=True))
+        linear = Forecaster(windows, self.split, DEFAULT, Choices())
+        forecast = probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
+        return over(forecast, windows, self.split.test)["forecast"]
 
 
 def _squared_error(measured: Any, errors: Any) -> Any:

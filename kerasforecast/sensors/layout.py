@@ -31,11 +31,18 @@ class Layout:
     labels: dict[str, list[str]]  # by categorical column: "" for a blank, then what training saw
     series: list[str]  # "" for a new series, then those with a scale of their own; empty if all share one
     calendar: dict[str, Any]  # the Calendar layer's arguments; empty if the model takes no time stamps
-    ranges: dict[str, list[float]]  # by numeric column: the lowest and highest value in training
+    ranges: dict[str, dict[str, list[float]]]  # by series ("" for all) and column: training's low and high
 
     @property
     def horizon(self) -> int:
         return self.steps[-1]
+
+    def wall_seconds(self, times: pd.Index) -> np.ndarray:
+        """The `times` input: the wall clock of the zone that the model was trained in, if it had one."""
+        zone = self.clock.zone
+        if zone and not zone.startswith(("UTC+", "UTC-")) and getattr(times, "tz", None):
+            times = times.tz_convert(zone)
+        return self.clock.wall_seconds(times)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -89,11 +96,7 @@ def make_layout(data: Readings, split: Split, calendar: bool, by_series: bool | 
         name: ["", *sorted(set(data.frame[name][rows].dropna().astype(str)) - {""})]
         for name in columns.categorical
     }
-    ranges = {}
-    for name in (*inputs["readings"], *inputs["static"]):
-        values = data.frame[name][rows]
-        if values.notna().any():
-            ranges[name] = [float(values.min()), float(values.max())]
+    series = _series(data, split, by_series)
     return Layout(
         columns=columns,
         clock=data.clock,
@@ -102,20 +105,37 @@ def make_layout(data: Readings, split: Split, calendar: bool, by_series: bool | 
         season=season_of(data.clock) or strongest_cycle(target_values(data)[rows, 0], 400),
         inputs={name: names for name, names in inputs.items() if names},
         labels=labels,
-        series=_series(data, split, by_series),
+        series=series,
         calendar=_calendar(data.clock, data.times[rows]) if calendar else {},
-        ranges=ranges,
+        ranges=_ranges(data, rows, [*inputs["readings"], *inputs["static"]], bool(series)),
     )
 
 
 def _series(data: Readings, split: Split, by_series: bool | None) -> list[str]:
-    """Lasting series get a scale each. Batches and campaigns, which come and go, share one."""
+    """Lasting series of unlike sizes get a scale each. Others share one, which then fits new series too."""
     trained = np.unique(data.series[split.train])
     if by_series is None:
-        by_series = len(trained) > 1 and bool(np.isin(data.series[split.validation], trained).mean() >= 0.75)
-    if not by_series:
-        return []
-    return ["", *(data.series_names[index] for index in trained if data.series_names[index])]
+        lasting = np.isin(data.series[split.validation], trained).mean() >= 0.75
+        by_series = bool(len(trained) > 1 and lasting and _are_unlike(data, split.training_rows))
+    return ["", *(data.series_names[index] for index in trained)] if by_series else []
+
+
+def _are_unlike(data: Readings, rows: np.ndarray) -> bool:
+    """Whether the series' targets differ more in level than each varies, or threefold in how they vary."""
+    groups = data.frame[data.columns.targets][rows].groupby(data.series[rows])
+    levels, spreads = groups.mean(), groups.std()
+    return bool(((levels.std() > spreads.median()) | (spreads.max() > 3 * spreads.min())).any())
+
+
+def _ranges(data: Readings, rows: np.ndarray, columns: list[str], by_series: bool) -> dict[str, Any]:
+    ranges: dict[str, Any] = {"": {}}
+    for column in columns:
+        ends = data.frame[column][rows].groupby(data.series[rows]).agg(["min", "max"]).dropna()
+        if len(ends):
+            ranges[""][column] = [float(ends["min"].min()), float(ends["max"].max())]
+        for series, low, high in ends.itertuples() if by_series else ():
+            ranges.setdefault(data.series_names[series], {})[column] = [low, high]
+    return ranges
 
 
 def _calendar(clock: Clock, times: pd.Index) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
         check_present(table, columns)
     grid, series_names = _sorted_rows(table, columns, trained_clock)
     ordering.drop_strays(grid)
-    clock = _settle_clock(grid, options, trained_clock) if columns.time or options.resample else Clock()
+    clock = (
+        _settle_clock(grid, columns, options, trained_clock) if columns.time or options.resample else Clock()
+    )
     positions = grid.drop_blank_runs(grid.number_steps(clock), columns.targets + columns.past + columns.known)
     stretch = grid.fill_gaps(clock, positions)
     for name in columns.static:
@@ -169,13 +171,13 @@ def _sorted_rows(table: Table, columns: Columns, clock: Clock | None) -> tuple[G
     return grid, names
 
 
-def _settle_clock(grid: Grid, options: SensorOptions, trained: Clock | None) -> Clock:
+def _settle_clock(grid: Grid, columns: Columns, options: SensorOptions, trained: Clock | None) -> Clock:
     if options.resample:
         clock = spacing.resampling_clock(options.resample, grid.times)
         count = len(grid.times)
         if grid.repeats.mean() > 0.2:
             grid.table.note("Averaged rows that share a time. If they are of several series, give --series.")
-        grid.resample(clock)
+        grid.resample(clock, columns.targets + columns.past)
         spacing.check_not_finer(clock, grid.times, grid.starts)
         note = f"Averaged {counted(count, 'row')} to one {clock}; each is stamped at the end of its period."
         grid.table.note(Routine(note))

@@ -136,8 +136,9 @@ def _reason_to_drop(table: Table, name: str, kind: str) -> str | None:
                 return "row numbers"
         return None
     if kind == "text":
-        labels = len(as_text(table.cells(name)).unique())
-        return "free text or ids" if labels > min(MOST_LABELS, max(len(table) // 2, 2)) else None
+        # The later half holds the test period, which must have no say in what the inputs are.
+        labels = len(as_text(table.cells(name))[: len(table) // 2 + 1].unique())
+        return "free text or ids" if labels > min(MOST_LABELS, max(len(table) // 4, 2)) else None
     return {"empty": "no readings", "time": "other dates or times"}.get(kind, kind)
 
 

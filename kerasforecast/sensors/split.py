@@ -1,7 +1,7 @@
 """Which rows train, validate and test, in time order, and how far back a forecast reads."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -47,8 +47,8 @@ def split(data: Readings, recipe: str, test_size: float | None) -> Split:
         origins_within(data, parts == part, lookback) for part in (TRAIN, VALIDATION, TEST)
     )
     train, validation = (with_a_reading(data, origins, measured) for origins in (train, validation))
-    for name, origins in (("training", train), ("validation", validation)):
-        if not len(origins):
+    for name, origins in (("training", train), ("validation", validation), ("test", test)):
+        if not len(origins) and (name != "test" or test_size != 0):
             raise InputError(
                 f"The {name} period has no unbroken {lookback + data.horizon} rows ({lookback} to look back "
                 f"on and {data.horizon} to forecast) that end in a reading of the target. A window stays "
@@ -106,7 +106,7 @@ def _require_length(data: Readings, length: int, test_size: float | None) -> Non
     training = lookback + data.horizon + FEWEST_WINDOWS - 1
     if _cuts(data, length, test_size)[0] >= training:
         return
-    needed = next(rows for rows in count(length + 1) if _cuts(data, rows, test_size)[0] >= training)
+    needed = bisect_left(range(2**60), training, key=lambda rows: _cuts(data, rows, test_size)[0])
     validation, test = _cuts(data, needed, test_size)
     raise InputError(
         f"The series is too short: it has {length:,} rows and needs {needed:,}. That is {validation:,} to "

@@ -49,6 +49,8 @@ class TrainedSensors:
                 f"A backtest needs {layout.lookback + layout.horizon} unbroken rows: "
                 f"{layout.lookback} to look back on and {layout.horizon} to score."
             )
+        doubts.of_series(layout, data)
+        doubts.of_labels(layout, data.frame)
         return evaluate(self, Windows(data, layout), origins)
 
     def request(self, data: Readings, future: Any = None) -> Arrays:
@@ -68,7 +70,7 @@ class TrainedSensors:
         """Each series' origin, the times of its forecast steps, and the model's inputs."""
         layout, windows, origins = self.layout, Windows(data, self.layout), self._origins(data)
         request = windows.past(origins)
-        times = layout.clock.after(data.times[origins], layout.horizon)
+        times = data.clock.after(data.times[origins], layout.horizon)
         if layout.columns.known:
             known = self._known(data, origins, times, future)
             for name in ("known", "known_categories"):
@@ -81,7 +83,7 @@ class TrainedSensors:
             )
         times = times[layout.steps[0] - 1 :: 1 if len(layout.steps) > 1 else layout.horizon]
         if layout.calendar:
-            request["times"] = layout.clock.wall_seconds(times).reshape(len(origins), -1)
+            request["times"] = layout.wall_seconds(times).reshape(len(origins), -1)
         doubts.of_request(layout, data, origins, request)
         return origins, times, request
 

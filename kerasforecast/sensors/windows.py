@@ -20,7 +20,7 @@ class Windows:
         self.data, self.layout = data, layout
         self.targets = target_values(data)
         self._tables = {name: self.table(data.frame, name) for name in layout.inputs}
-        self._seconds = layout.clock.wall_seconds(data.times) if layout.calendar else None
+        self._seconds = layout.wall_seconds(data.times) if layout.calendar else None
         trained = set(layout.series)
         self._series = np.array([name if name in trained else "" for name in data.series_names], object)
 

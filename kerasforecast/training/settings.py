@@ -19,6 +19,7 @@ _MAY_BE_ZERO = (
     "neighbours",
     "hidden",
     "epoch_steps",
+    "window",
 )
 _BELOW_ONE = ("dropout", "averaging")
 _WORDS = {

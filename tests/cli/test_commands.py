@@ -177,3 +177,9 @@ for mistake in ("--target nope", "--target x --horizon 200"):
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], cwd=home, check=True)
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    (tmp_path / "out.csv").touch(0o600)
+    write_csv(tmp_path / "out.csv", pd.DataFrame({"a": [1]}))
+    assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -117,7 +118,7 @@ def test_later_rows_change_neither_a_forecast_nor_the_weights(model, history, fu
 
 
 def test_predict_says_what_training_never_saw(model, history, future):
-    with pytest.warns(kf.DataWarning, match="'feed' reaches 50, far outside"):
+    with pytest.warns(kf.DataWarning, match="'feed' reaches 50 in series '007', far outside"):
         model.predict(history, future.assign(feed=50.0))
     with pytest.warns(kf.DataWarning, match="'grade' has labels that training never saw.*'C'"):
         model.predict(history, future.assign(grade="C"))
@@ -175,4 +176,17 @@ def test_refit_learns_from_the_test_period_and_keeps_the_scores(model, history, 
     np.testing.assert_allclose(centre, history.groupby("line").y.mean())
     np.testing.assert_allclose(
         refitted.predict(history, future).p90, model.predict(history, future).p90, rtol=0.1
+    )
+
+
+def test_the_range_warning_is_by_series(model, history, future):
+    with pytest.warns(kf.DataWarning, match="'y' reaches .* in series '007'"):
+        model.predict(history.assign(y=history.y.where(history.line == "big", history.y * 100)), future)
+
+
+def test_a_file_saved_otherwise_than_the_training_file_is_read(model, history, future, tmp_path, monkeypatch):
+    history.to_csv(tmp_path / "plain.csv", index=False)
+    monkeypatch.setattr(model, "options_", replace(model.options_, header_row=3, separator=";"))
+    np.testing.assert_allclose(
+        model.predict(tmp_path / "plain.csv", future).p50, model.predict(history, future).p50
     )

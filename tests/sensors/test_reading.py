@@ -117,8 +117,8 @@ def test_a_resampled_row_holds_nothing_later_than_its_stamp():
     readings = read(table, resample="1h")
     assert list(readings.times.hour) == [0, 1, 2]
     assert readings.frame.to_dict("list") == {"y": [0, 2, 5], "mode": ["a", "b", "a"]}
-    monthly = read(plant(pd.date_range("2024-01-02", "2024-03-01")), resample="1month")
-    assert (list(monthly.times.month), monthly.frame["y"].tolist()) == ([2, 3], [15, 45])
+    monthly = read(plant(pd.date_range("2024-01-02", "2024-02-29")), resample="1month")
+    assert (list(monthly.times.month), monthly.frame["y"].tolist()) == ([2, 3], [14.5, 44])
 
 
 @pytest.mark.parametrize("start", ["2024-03-30", "2024-10-26"])
@@ -128,7 +128,10 @@ def test_resampling_through_a_clock_change(start, step):
     readings = read(plant(times), resample=step)
     assert (readings.clock.after(readings.times[:-1], 1) == readings.times[1:]).all()
     ends = np.searchsorted(times, readings.times, side="right")
-    assert readings.frame["y"].tolist() == [part.mean() for part in np.split(np.arange(200), ends[:-1])]
+    means = [part.mean() for part in np.split(np.arange(200), ends[:-1])]
+    if readings.times[-1] - times[-1] > pd.Timedelta("30min"):
+        means[-1] = np.nan  # that period is not over
+    np.testing.assert_array_equal(readings.frame["y"], means)
 
 
 def test_a_note_on_many_columns_is_cut_short():

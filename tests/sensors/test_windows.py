@@ -31,8 +31,8 @@ def test_windows_are_unbroken_and_the_parts_follow_one_another(stretches, lookba
     data = hours(values, lookback=lookback, horizon=horizon)
     try:
         parts = split(data, "default", None)
-    except kf.InputError as error:  # a gap can fall so that validation has no whole window
-        assert "validation period has no unbroken" in str(error)
+    except kf.InputError as error:  # a gap can fall so that a period has no whole window
+        assert "period has no unbroken" in str(error)
         return
     windows = Windows(data, make_layout(data, parts, calendar=False))
     taught = []
@@ -102,3 +102,41 @@ def test_the_phosphorus_plant_follows_its_transfer_functions():
     assert clean.loc[:, "g1":].stack().between(0, 1).all() and clean.g1.nunique() == 1
     np.testing.assert_allclose(clean.s3[4:300], 0.7 * clean.s2[:296], atol=1e-4)
     assert 0.09 < (noisy - clean).abs().max().max() < 0.1001
+
+
+@pytest.mark.parametrize(("size", "expected"), [(1, []), (10, ["", "a", "b"])])
+def test_series_get_scales_of_their_own_only_if_they_are_unlike(size, expected):
+    wave = np.sin(np.arange(200))
+    table = pd.DataFrame({"unit": np.repeat(["a", "b"], 200), "y": [*wave, *size * wave]})
+    data = kf.SensorForecaster(target="y", series="unit").read(table)
+    assert make_layout(data, split(data, "default", None), calendar=False).series == expected
+
+
+def test_calendar_inputs_stay_in_the_zone_of_training():
+    table = pd.DataFrame(
+        {"time": pd.date_range("2024-01-01", periods=200, freq="h", tz="UTC"), "y": range(200)}
+    )
+    data = kf.SensorForecaster(target="y").read(table)
+    layout = make_layout(data, split(data, "default", None), calendar=True)
+    np.testing.assert_array_equal(
+        layout.wall_seconds(data.times.tz_convert("Asia/Tokyo")), layout.wall_seconds(data.times)
+    )
+
+
+def test_resampling_leaves_out_a_period_that_is_not_over():
+    assert list(hours(np.arange(1, 55), resample="1D").frame.y.dropna()) == [12.5, 36.5]
+    assert list(hours(np.arange(1, 72), resample="1D").frame.y.dropna()) == [12.5, 36.5, 60]
+
+
+def test_dates_are_averaged_within_their_own_month():
+    days = pd.date_range("2024-01-01", "2024-03-31")
+    data = kf.SensorForecaster(target="y", resample="1month").read(
+        pd.DataFrame({"date": days, "y": days.month})
+    )
+    assert list(data.frame.y) == [1, 2, 3]
+
+
+def test_a_placeholder_blanks_itself_in_either_precision_and_no_neighbour():
+    table = pd.DataFrame({"y": [99999998, 99999999, 99999997, float(np.float32(-999.9)), 1]})
+    blank = kf.SensorForecaster(target="y", missing=[99999999, -999.9]).read(table).frame.y.isna()
+    assert list(blank) == [False, True, False, True, False]
