@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kerasforecast.io.options import Format
 from kerasforecast.wells.layout import Layout
 
 
@@ -50,6 +51,7 @@ class Field:
     with_totals: bool = False
     totals_read: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    plan_format: Format = field(default_factory=Format)
 
     def column(self, name: str | None) -> np.ndarray:
         """[wells, months], all zero if the field has no such column."""

@@ -94,7 +94,8 @@ def _producers(field: Field, links: Links, scales: Scales, nearness: np.ndarray)
     columns = field.columns
     assert scales.injection is not None
     injection = field.column(columns.injection) / field.days / scales.spread[scales.injection]
-    injection[np.isnan(injection) & field.producing] = 0
+    shut = field.column(columns.days_on) == 0 if columns.days_on else False
+    injection[np.isnan(injection) & (field.producing | shut)] = 0
     injection = pd.DataFrame(injection).ffill(axis=1, limit=CARRY).fillna(0).to_numpy("float32")
     injection = lagged(injection).numpy().astype(float)
     days = np.broadcast_to(field.days, field.producing.shape)

@@ -8,10 +8,19 @@ from kerasforecast.io.wording import quoted
 
 USUAL = {
     "well": ["well", "wellname", "wellborename", "wellbore", "wellid", "uwi", "api", "series", "name"],
-    "oil": ["oil", "oilvolume", "oilvol", "oilproduction"],
-    "water": ["water", "watervolume", "watervol", "waterproduction"],
-    "gas": ["gas", "gasvolume", "gasvol", "gasproduction"],
-    "injection": ["injection", "waterinjection", "waterinjected", "injected", "wi"],
+    "oil": ["oil", "oilproduction"],
+    "water": ["water", "waterproduction"],
+    "gas": ["gas", "gasproduction"],
+    "injection": [
+        "injection",
+        "waterinjection",
+        "waterinjected",
+        "injected",
+        "waterinj",
+        "winj",
+        "inj",
+        "wi",
+    ],
     "days_on": [
         "dayson",
         "daysonstream",
@@ -31,11 +40,15 @@ USUAL = {
     "producer": ["producer", "target", "to"],
     "distance": ["distance"],
 }
+VOLUMES = ("oil", "water", "gas", "injection")
+VOLUME_ENDING = re.compile(r"(vol|volume)?(s?m3|bbls?|stb|m?m?s?cf)?$")
 
 
 def usual(table: Table, part: str) -> str | None:
-    """The column that goes by a usual name for `part`, whatever its case, spacing or bracketed unit."""
+    """The column that goes by a usual name for `part`, whatever its case, spacing or unit."""
     plain = {re.sub(r"[(\[].*|[\W_]", "", name.casefold()): name for name in reversed(table.names)}
+    if part in VOLUMES:
+        plain = {VOLUME_ENDING.sub("", short): name for short, name in plain.items()} | plain
     return next((plain[name] for name in USUAL[part] if name in plain), None)
 
 

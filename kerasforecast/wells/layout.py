@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.options import Format, listed
+from kerasforecast.io.options import listed
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import quoted
 from kerasforecast.limits import check_limit
@@ -57,11 +57,11 @@ def read_layout(
     """Read the wells and connections files, on top of what a trained model already knows."""
     layout = trained or Layout()
     if options.wells is not None:
-        table = read_table(options.wells, Format(sheet=options.wells_sheet, encoding=options.encoding))
+        table = read_table(options.wells, options.for_other_files(options.wells_sheet))
         layout = _with_wells(layout, table, well_column, listed(options.ignore), notes, trained is not None)
         notes += table.notes
     if options.connections is not None:
-        table = read_table(options.connections, Format(encoding=options.encoding))
+        table = read_table(options.connections, options.for_other_files())
         layout = replace(layout, connections=_connections(table))
         notes += table.notes
     return layout

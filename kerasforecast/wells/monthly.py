@@ -7,7 +7,7 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.tables import Table
-from kerasforecast.io.wording import Routine, counted
+from kerasforecast.io.wording import Routine, counted, quoted
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.field import Columns
 from kerasforecast.wells.layout import well_names
@@ -22,7 +22,7 @@ class Monthly:
     months: pd.PeriodIndex
     values: np.ndarray  # [wells, months, columns]
     stamp_day: int
-    unfinished: pd.Timestamp | None  # the last day of daily rows that stop short of their month's end
+    unfinished: pd.Timestamp | None  # the last day of daily values that stop short of their month's end
 
 
 class Rows:
@@ -57,15 +57,19 @@ class Rows:
         check_limit("cells", shape[0] * shape[1] * len(names))
         cell = self.well * shape[1] + self.month - first
         values = np.full((shape[0] * shape[1], len(names)), np.nan)
+        # Sheets are often laid out to the month's end, so a row alone does not show that its day has come.
+        telling = [name for name in names if name in columns.targets] or names
+        told = np.zeros(len(cell), bool)
         for index, name in enumerate(names):
             numbers = self._numbers(name, columns)
             seen = ~np.isnan(numbers)
+            told |= seen & (name in telling)
             count = np.bincount(cell[seen], minlength=len(values))
             total = np.bincount(cell[seen], numbers[seen], minlength=len(values))
             summed = name in columns.volumes or name == columns.days_on
             np.divide(total, 1 if summed else count, out=values[:, index], where=count > 0)
         months = pd.PeriodIndex.from_ordinals(first + np.arange(shape[1]), freq="M")
-        last = self.times.max()
+        last = self.times[told].max() if told.any() else self.times.max()
         if self.daily:
             count = np.bincount(cell, minlength=len(values)).reshape(shape)
             short = ((count > 0) & (count < months.days_in_month.to_numpy()))[:, :-1].sum()
@@ -74,6 +78,8 @@ class Rows:
                 self.notes.append(
                     f"In {counted(short, 'well-month')}, some days have no row and add nothing."
                 )
+            if last.is_month_end:
+                self._note_late_wells(told, last)
         day = 31 if self.times.is_month_end.all() else int(np.bincount(self.times.day).argmax())
         return Monthly(
             self.wells,
@@ -98,6 +104,14 @@ class Rows:
                     f"The date {self.times[row]:%Y-%m-%d} of {self.about(row)} is "
                     f"{months[gap + 1] - months[gap]:,} months from the rest. Correct it or remove the row."
                 )
+
+    def _note_late_wells(self, told: np.ndarray, last: pd.Timestamp) -> None:
+        begun = set(self.names[told & (self.month == last.to_period("M").ordinal)])
+        if late := sorted(begun - set(self.names[told & (self.times >= last.normalize())])):
+            self.notes.append(
+                f"The values for {quoted(late)} stop before the end of {last:%Y-%m}, and the days left add "
+                "nothing. If they are only late, remove those wells' rows for that month."
+            )
 
     def _are_daily(self) -> bool:
         order = np.lexsort((self.times.asi8, self.well))
@@ -143,5 +157,10 @@ class Rows:
                 raise InputError(
                     f"{name!r} is {numbers[row]:g} for {self.about(row)}, but a whole "
                     f"{'day' if self.daily else 'month'} is at most {most:g}. Correct it."
+                )
+            if columns.full_day > 1 and 0 < np.nanmax(numbers, initial=0) <= most / columns.full_day:
+                self.notes.append(
+                    f"{name!r} is read in hours, as in training, but is never above "
+                    f"{most / columns.full_day:g}. If these are days, multiply them by 24."
                 )
         return numbers

@@ -35,3 +35,7 @@ class WellOptions(Format):
     totals: bool = option(
         False, "Add the field's total and cumulative to the forecasts.", kind=bool, at_predict=True
     )
+
+    def for_other_files(self, sheet: str | None = None) -> Format:
+        """The format options that also hold for the wells, connections and plan files."""
+        return Format(sheet=sheet, decimal=self.decimal, encoding=self.encoding, day_first=self.day_first)

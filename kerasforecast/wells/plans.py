@@ -11,8 +11,8 @@ from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.io.wording import Routine, quoted
 from kerasforecast.wells.field import Field
 from kerasforecast.wells.layout import check_located
-from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading import open_rows
+from kerasforecast.wells.requests import last_time
 
 
 def warn(text: str) -> None:
@@ -32,14 +32,14 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
         )
         return field, np.full((len(field.wells), field.horizon, len(columns.known)), np.nan, "float32")
 
-    rows = open_rows(source, WellOptions(), columns)
+    rows = open_rows(source, field.plan_format, columns)
     rows.check_strays()
     monthly = rows.by_month(columns.known, columns)
     check_located(field.layout, monthly.wells, monthly.first_rows, rows.table)
     steps = monthly.months.get_indexer([field.months[-1] + step for step in range(1, field.horizon + 1)])
     covered = (steps >= 0) & ~np.isnan(monthly.values[:, steps]).all(axis=(0, 2))
     if monthly.unfinished is not None:
-        covered &= steps != len(monthly.months) - 1
+        covered &= steps < monthly.months.get_loc(monthly.unfinished.to_period("M"))
     if not covered.all():
         raise InputError(
             f"The plan does not cover {field.months[-1] + 1 + int(np.argmin(covered))}. The history ends in "
@@ -50,6 +50,11 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
     place = {well: index for index, well in enumerate(field.wells)}
     plan = np.full((len(field.wells), field.horizon, len(columns.known)), np.nan, "float32")
     plan[[place[well] for well in monthly.wells]] = monthly.values[:, steps]
+    if columns.injection in columns.known and columns.days_on in columns.known:
+        injection, days_on = (
+            plan[..., columns.known.index(name)] for name in (columns.injection, columns.days_on)
+        )
+        injection[np.isnan(injection) & (days_on == 0)] = 0
 
     for note in rows.table.notes + rows.notes:
         if not isinstance(note, Routine):
@@ -92,6 +97,22 @@ def point_out_extremes(field: Field, plan: np.ndarray, ranges: dict[str, list[fl
             f"was seen in training, so the forecast extrapolates. {field.wells[first]!r} is planned at "
             f"{np.nanmin(rates[first]):.4g} to {np.nanmax(rates[first]):.4g} a day, and was seen at "
             f"{low[first, 0]:.4g} to {high[first, 0]:.4g}."
+        )
+
+
+def point_out_restarts(field: Field, plan: np.ndarray, lookback: int) -> None:
+    columns = field.columns
+    if columns.days_on not in columns.known:
+        return
+    running = plan[..., columns.known.index(columns.days_on)] > 0
+    if columns.injection in columns.known:
+        running &= ~(plan[..., columns.known.index(columns.injection)] > 0)
+    produced = last_time(field.producing)[:, -1]
+    forgotten = (produced > last_time(field.injecting)[:, -1]) & (produced < len(field.months) - lookback)
+    if wells := [field.wells[well] for well in np.flatnonzero(forgotten & running.any(axis=1))]:
+        warn(
+            f"Wells that restart after {lookback} months or more are forecast not from their own past, but "
+            f"from the field's typical well: {quoted(wells)}."
         )
 
 

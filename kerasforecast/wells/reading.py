@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.options import listed
+from kerasforecast.io.options import Format, listed
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import Routine, quoted
 from kerasforecast.limits import check_limit
@@ -19,6 +19,7 @@ from kerasforecast.wells.options import WellOptions
 
 VOLUME_WORDS = re.compile(r"(?<![a-z])(vol|volume|injection|injected|gi)(?![a-z])", re.IGNORECASE)
 LEVEL_WORDS = re.compile("pressure|rate|temp|ratio", re.IGNORECASE)
+RATE_WORDS = re.compile(r"(?<![a-z])(rate|b[ow]?pd)(?![a-z])|(/|per.?)(d|day)(?![a-z])", re.IGNORECASE)
 
 
 def read_field(source: Any, options: WellOptions) -> Field:
@@ -41,6 +42,12 @@ def read_field(source: Any, options: WellOptions) -> Field:
             "Injectors are not linked to producers. To link them, give --connections, or a --wells file "
             "with x and y or latitude and longitude."
         )
+    if columns.injection is None and (field.layout.gives_links or columns.known):
+        field.notes.append("Found no injection column, so no wells are linked. Name it with --injection.")
+    for name in filter(RATE_WORDS.search, [] if rows.daily else columns.volumes):
+        field.notes.append(
+            f"{name!r} looks like a rate, but is read as each month's total. Multiply a rate by its days."
+        )
     if field.layout.connections is not None:
         _check_connections(field)
     return field
@@ -53,7 +60,7 @@ def reread_field(source: Any, options: WellOptions, columns: Columns, layout: La
     return replace(field, notes=[note for note in field.notes if not isinstance(note, Routine)])
 
 
-def open_rows(source: Any, options: WellOptions, columns: Columns) -> Rows:
+def open_rows(source: Any, options: Format, columns: Columns) -> Rows:
     table = read_table(source, options)
     fix = f"Call it {columns.well!r}."
     well = table.find(columns.well) if table.has(columns.well) else required(table, "well", fix)
@@ -178,16 +185,16 @@ def _field(rows: Rows, columns: Columns, layout: Layout, horizon: int, options: 
         with_totals=options.totals,
         totals_read={name: round(float(totals[columns.inputs.index(name)]), 3) for name in columns.volumes},
         notes=list(dict.fromkeys([*rows.table.notes, *rows.notes])),
+        plan_format=options.for_other_files(),
     )
 
 
 def _last_whole_month(monthly: Monthly, columns: Columns, notes: list[str]) -> int:
     last = len(monthly.months) - 1
     if monthly.unfinished is not None:
-        notes.append(
-            f"Left out {monthly.months[last]}: the daily rows stop on {monthly.unfinished:%Y-%m-%d}."
-        )
-        last -= 1
+        month = monthly.unfinished.to_period("M")
+        notes.append(f"Left out {month}: the daily values stop on {monthly.unfinished:%Y-%m-%d}.")
+        last = monthly.months.get_loc(month) - 1
     targets = monthly.values[:, : last + 1, : len(columns.targets)]
     reported = np.flatnonzero(~np.isnan(targets).all(axis=(0, 2)))
     if not len(reported):

@@ -16,7 +16,7 @@ from kerasforecast.wells.field import Columns, Field
 from kerasforecast.wells.gains import WEAK_EVIDENCE
 from kerasforecast.wells.layout import Layout
 from kerasforecast.wells.options import WellOptions
-from kerasforecast.wells.plans import point_out_extremes, read_plan, warn
+from kerasforecast.wells.plans import point_out_extremes, point_out_restarts, read_plan, warn
 from kerasforecast.wells.reading import reread_field
 from kerasforecast.wells.requests import Requests, last_time
 from kerasforecast.wells.sensitivity import sensitivities
@@ -76,6 +76,7 @@ class TrainedWells:
         requests = Requests(field, self.state, plan)
         if plan is not None:
             point_out_extremes(field, plan, self.state["injection_ranges"])
+            point_out_restarts(field, plan, self.state["lookback"])
         if future is not None and self.columns.injection in self.columns.known:
             self._point_out_weak_links()
         return requests

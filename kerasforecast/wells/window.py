@@ -84,15 +84,16 @@ class Window:
         return values / tf.where(per_day, days * unit, 1.0)
 
     def _with_implied_zeros(self, values: Any) -> Any:
-        """Files leave a producer's injection blank, and the oil of an injector or a shut well."""
+        """Files leave a producer's injection blank, an injector's oil, and both for a shut well."""
         scales = self.scales
         columns = np.arange(len(scales.centre))
         produces = self._produces(values)
-        idle = self._injection(values) > 0
+        shut = tf.zeros_like(produces)
         if scales.days_on is not None:
-            idle |= tf.equal(values[..., scales.days_on], 0)
+            shut = tf.equal(values[..., scales.days_on], 0)
+        idle = shut | (self._injection(values) > 0)
         zero = (idle & ~produces)[..., None] & np.isin(columns, scales.produced)
-        zero |= produces[..., None] & (columns == scales.injection)
+        zero |= (produces | shut)[..., None] & (columns == scales.injection)
         return tf.where(zero, filled(values, 0.0), values)
 
     def _produces(self, values: Any) -> Any:
@@ -113,7 +114,9 @@ class Window:
         does_both = tf.reduce_sum(flag(injecting & self.producing), 2, keepdims=True) > 1
         injector = ((injected_last > 0) & (injected_last >= produced_last)) | (self.later_injection > 0)
         if self.scales.days_on in self.scales.known:
-            running = self.later_uptime > 0
+            # A well that has run for months and given nothing, such as a gas injector, is no new producer.
+            months_on = tf.reduce_sum(flag(self.values[..., self.scales.days_on] > 0), 2, keepdims=True)
+            running = (self.later_uptime > 0) & (self.has_produced | (months_on < 2))
         else:
             running = self.has_produced & ~tf.math.is_nan(self.values[:, :, -1:, 0])
         return running & (does_both | ~injector)

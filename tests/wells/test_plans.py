@@ -105,6 +105,34 @@ def test_a_well_planned_as_shut_in_or_converted_gives_zero(planner, history, pla
     assert len(own) == 6 and not own[BAND].to_numpy().any()
 
 
+def test_a_shut_injectors_blank_is_zero(planner, history, plan, strongest):
+    shut = (history["well"] == strongest[0]) & (history["date"] >= "2024-07-01")
+
+    def forecast(value):
+        idle = {
+            "injection": history["injection"].mask(shut, value),
+            "days_on": history["days_on"].mask(shut, 0),
+        }
+        return oil(planner.predict(history.assign(**idle), plan))
+
+    np.testing.assert_allclose(forecast(np.nan), forecast(0), rtol=1e-5)
+
+
+def test_a_well_that_runs_without_producing_is_no_new_producer(planner, history, plan, strongest):
+    """Such as a gas injector."""
+    dry = changed(history, strongest[1], oil=0, water=0, gas=0, injection=0, days_on=28)
+    assert oil(planner.predict(dry, plan)).get(strongest[1], 0) == 0
+
+
+def test_restarting_a_well_that_the_model_has_forgotten_is_pointed_out(planner, history, plan, strongest):
+    well, early = strongest[1], history["date"] < "2023-06-01"
+    shut = changed(
+        history, well, **{name: history[name] * early for name in ("oil", "water", "gas", "days_on")}
+    )
+    with pytest.warns(DataWarning, match=f"typical well: '{well}'"):
+        planner.predict(shut, plan)
+
+
 def test_bands_totals_and_water_cut(planner, history, plan):
     table = planner.predict(history, plan, totals=True)
     assert list(table) == ["series", "target", "origin", "time", "step", *BAND]

@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -9,9 +10,10 @@ from hypothesis import strategies as st
 
 import kerasforecast as kf
 from kerasforecast import limits
-from kerasforecast.errors import InputError
+from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.wells.baselines import arps, last_value
 from kerasforecast.wells.links import find_links, link_radius
+from kerasforecast.wells.plans import read_plan
 from kerasforecast.wells.requests import months_around
 from kerasforecast.wells.simulator import waterflood
 from kerasforecast.wells.split import Split, split_months
@@ -78,6 +80,63 @@ def test_days_are_summed_and_an_unfinished_month_is_left_out():
     assert field.columns.full_day == 24
     assert "Left out 2020-03" in " ".join(field.notes)
     assert "negative (-1) for well 'A'" in " ".join(field.notes)
+
+
+def test_blank_rows_do_not_finish_a_month():
+    days = pd.date_range("2020-01-01", "2020-04-30")
+    table = pd.DataFrame({"well": "A", "date": days, "oil": np.where(days <= "2020-03-10", 2.0, np.nan)})
+    field = kf.WellForecaster().read(table)
+    np.testing.assert_array_equal(series(field, "A"), [62, 58])
+    assert "Left out 2020-03" in " ".join(field.notes)
+
+
+def test_a_well_that_stops_short_of_the_last_month_is_named():
+    whole = pd.DataFrame({"well": "A", "date": pd.date_range("2020-01-01", "2020-03-31"), "oil": 2.0})
+    notes = kf.WellForecaster().read(pd.concat([whole, whole[:70].assign(well="late")])).notes
+    assert "for 'late' stop before the end of 2020-03" in " ".join(notes)
+
+
+@pytest.mark.parametrize("name", ["water_inj", "Injection_m3", "WI Vol (bbl)", "water_injection_volume"])
+def test_usual_names_may_end_in_a_unit(read, name):
+    columns = read(CLEAN.replace("injection", name).replace("oil", "oil_bbl")).columns
+    assert (columns.injection, columns.targets) == (name, ["oil_bbl"])
+
+
+def test_an_injection_column_that_was_not_found_is_pointed_out(read):
+    wells = "well,x,y\n007,0,0\nI1,1,1\n"
+    assert "--injection" in " ".join(read(CLEAN.replace("injection", "qw"), wells=wells).notes)
+    assert not read(CLEAN, wells=wells).notes
+
+
+def test_a_monthly_column_that_looks_like_a_rate_is_pointed_out(read):
+    assert "looks like a rate" in " ".join(read(CLEAN.replace("oil", "Oil (bbl/d)")).notes)
+
+
+def test_format_options_reach_the_wells_file_and_the_plan(read, tmp_path):
+    wells = 'well,x,y,depth\n007,0,0,"2,500"\nI1,1,1,"2,600"\n'
+    field = read(CLEAN, wells=wells, known="injection", decimal=".", day_first=True)
+    assert field.layout.static["007"] == [2500]
+    (tmp_path / "plan.csv").write_text('well,date,injection\nI1,01/04/2020,"1,500"\n')
+    assert read_plan(tmp_path / "plan.csv", field)[1][field.wells.index("I1")] == 1500
+
+
+def on_stream(full_day):
+    table = pd.read_csv(io.StringIO(CLEAN), dtype={"well": str}).assign(days_on=28 * full_day)
+    return kf.WellForecaster(known=["injection", "days_on"]).read(table)
+
+
+def test_a_plan_in_days_for_a_model_in_hours_is_pointed_out():
+    plan = pd.DataFrame({"well": ["007", "I1"], "date": "2020-04-01", "injection": [0, 700], "days_on": 30})
+    with pytest.warns(DataWarning, match="in hours"):
+        read_plan(plan, on_stream(24))
+
+
+def test_an_injector_planned_as_shut_in_does_not_carry_on():
+    field = on_stream(1)
+    plan = pd.DataFrame(
+        {"well": ["007", "I1"], "date": "2020-04-01", "injection": [0, np.nan], "days_on": [30, 0]}
+    )
+    assert read_plan(plan, field)[1][field.wells.index("I1"), 0, 0] == 0
 
 
 @pytest.mark.parametrize(
