@@ -81,7 +81,14 @@ def _drawing(graph: Graph, predicted: np.ndarray, meaning: str) -> tuple[Figure,
     )
     sizes = 15 + 150 * (values - values.min()) / (np.ptp(values) or 1)
     dots = axes.scatter(
-        *points.T, s=sizes, c=values, cmap="viridis_r", edgecolors="white", linewidths=0.5, zorder=2
+        points[:, 0],
+        points[:, 1],
+        s=sizes,
+        c=values,
+        cmap="viridis_r",
+        edgecolors="white",
+        linewidths=0.5,
+        zorder=2,
     )
     for place in _apart(points, np.argsort(-values)[:_NAMED]):
         axes.annotate(

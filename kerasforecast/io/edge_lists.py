@@ -32,7 +32,7 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
 
     if len(cells) > 1 and not cells[-1].all() and is_footer(cells[-1].tolist(), 1):
         cells[-1] = ""  # a line of totals names no node
-    numbers, ids = pd.factorize(np.where(cells == "", None, cells).ravel())
+    numbers, ids = pd.factorize(np.where(cells == "", np.nan, cells).ravel())
     numbers = numbers.reshape(-1, 2)
     whole = (numbers >= 0).all(axis=1)
     if not whole.all():
