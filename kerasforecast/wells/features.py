@@ -59,7 +59,8 @@ class WellFeatures(keras.layers.Layer):
         graph = {"links": tf.stack([padding - 1] * 2, -1), "distance": tf.cast(padding, tf.float32)}
         if "links" in request:
             distance = request["distance"]
-            distance = require(~(distance < 0), "A distance must not be negative.", distance)
+            # Not ~(distance < 0): a traced graph rewrites that as distance >= 0, which refuses NaN.
+            distance = require(filled(distance, 0.0) >= 0, "A distance must not be negative.", distance)
             distance = tf.minimum(filled(distance / scales.distance, 1.0), 10.0)
             graph = {"links": request["links"], "distance": distance}
         if self.link_ids is not None:

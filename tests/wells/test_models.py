@@ -59,6 +59,15 @@ def test_names_and_test_months_do_not_steer_training():
     np.testing.assert_equal(first.trainer.get_weights(), second.trainer.get_weights())
 
 
+def test_connections_without_distances_forecast_and_export(tmp_path):
+    pairs = FLOOD["connectivity"][["injector", "producer"]]
+    job = untrained(wells=None, connections=pairs, settings={"gat_layers": 1})
+    trained = job.finish()
+    example = job.example(trained)
+    assert np.isnan(example["distance"]).any() and trained.reply(example)["p50"].any()
+    check_export(trained, example, tmp_path)
+
+
 def test_the_paper_recipe_learns_and_has_sensitivities():
     settings = {"no_edges_baseline": False, "rounds": 1, "learning_rate": 0.02}
     model = kf.WellForecaster(
