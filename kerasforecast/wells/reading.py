@@ -57,6 +57,8 @@ def reread_field(source: Any, options: WellOptions, columns: Columns, layout: La
     """New data, with the columns that a model was trained on."""
     rows = open_rows(source, options, columns)
     field = _field(rows, columns, read_layout(options, columns.well, rows.notes, layout), horizon, options)
+    if options.connections is not None:
+        _check_connections(field)
     return replace(field, notes=[note for note in field.notes if not isinstance(note, Routine)])
 
 

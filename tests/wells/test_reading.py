@@ -13,7 +13,9 @@ from kerasforecast import limits
 from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.wells.baselines import arps, last_value
 from kerasforecast.wells.links import find_links, link_radius
+from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.plans import read_plan
+from kerasforecast.wells.reading import reread_field
 from kerasforecast.wells.requests import months_around
 from kerasforecast.wells.simulator import waterflood
 from kerasforecast.wells.split import Split, split_months
@@ -187,6 +189,13 @@ def test_connections_need_no_coordinates(read):
     assert links(field).names(field.wells) == [("I1", "007")]
     assert links(field).distance == [250]
     assert "'P9'" in field.notes[-1]
+
+
+def test_connections_given_to_a_trained_model_are_checked_too(read, tmp_path):
+    field = read(CLEAN, connections="injector,producer\nI1,007\n")
+    options = WellOptions(connections=pd.DataFrame({"injector": ["007"], "producer": ["I1"]}))
+    with pytest.raises(InputError, match="not swapped"):
+        reread_field(tmp_path / "production.csv", options, field.columns, field.layout, 1)
 
 
 @given(st.integers(0, 10_000))
