@@ -151,6 +151,7 @@ class InfluenceJob:
             "columns": self.columns,
             "noise": self.noise,
             "only": only and {"fingerprint": only.fingerprint, "nodes": len(only), "edges": len(only.edges)},
+            "graphs": [network.graph.fingerprint for network in data.members],
             "trust": trust,
             "linear": {"coefficients": ridge.coefficients.tolist(), "intercept": ridge.intercept},
             "baselines": fit_baselines(self.features[self.split.known], self.columns, self.labels),

@@ -50,6 +50,11 @@ class TrainedRanker:
                     "This model learned from a table of labels. Give one for this graph with --labels."
                 )
             data = data.relabel(self.state["labels"])
+        if {data.label_kind, self.state["labels"]} == {"sir", "strength"}:
+            raise InputError(f"This model learned {self.state['labels']} labels, not {data.label_kind}.")
+        if any(network.graph.fingerprint in self.state["graphs"] for network in data.members):
+            text = "The model was trained on this graph, so these scores flatter it; see its own report."
+            warnings.warn(text, DataWarning, stacklevel=3)
         return evaluate(self, data, np.flatnonzero(~np.isnan(data.labels)), "labelled nodes")
 
     def request(self, data: Networks, future: Any = None) -> Arrays:

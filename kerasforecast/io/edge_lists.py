@@ -29,6 +29,7 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     cells = np.column_stack([table.text(name) for name in ends])
     if not table.has_header and not given and not isinstance(source, pd.DataFrame):
         _check_first_row(table, cells)
+    _match_whole_numbers(cells)
 
     if len(cells) > 1 and not cells[-1].all() and is_footer(cells[-1].tolist(), 1):
         cells[-1] = ""  # a line of totals names no node
@@ -59,12 +60,14 @@ def _holds_numbers(source: Any, table: Table, name: str) -> bool:
 
 
 def _is_directed(table: Table) -> bool:
-    """KONECT and SNAP say so in their first comment."""
+    """KONECT and SNAP say so in their first comment, and Gephi in a column."""
     first = table.preamble[0] if table.preamble else ""
     if re.match(r"%\s*bip\b", first):
         raise InputError(
             f"{table.name} is bipartite: its two columns number different nodes. Give one side other ids."
         )
+    if table.has("type") and {kind.lower() for kind in table.text("type")} == {"undirected"}:
+        return False
     return not re.match(r"%\s*sym\b|#\s*Undirected graph", first)
 
 
@@ -88,6 +91,9 @@ def _end_columns(table: Table, options: GraphOptions) -> list[str]:
         note = f"Read edges from column {source!r} to column {target!r}. --source and --target change that."
         is_konect = any(line.startswith("%") for line in table.preamble)
         table.note(Routine(note) if is_konect or table.names == ["1", "2"] else note)
+    elif [source, target] != table.names[:2] and str(options.source).isdecimal():
+        # A run remembers these numbers, and the next file's columns may lie elsewhere.
+        table.note(f"Read edges from column {source!r} to column {target!r}, as --source and --target say.")
     if source == target:
         raise InputError(f"The source and the target are both column {source!r} of {table.name}.")
     return [source, target]
@@ -109,9 +115,29 @@ def _find(table: Table, name: Any) -> str:
     return table.find(str(name))
 
 
+def _match_whole_numbers(cells: np.ndarray) -> None:
+    """A column with a blank is often saved as 2.0 beside the other column's 2."""
+    for ends in cells.T:
+        if next(filter(None, ends), "").endswith(".0"):
+            text = pd.Series(ends, dtype=str)
+            if text.str.fullmatch(r"(-?\d+\.0)?").all() and any(
+                end.isdecimal() for end in cells[:100].ravel()
+            ):
+                ends[:] = text.str.removesuffix(".0")
+
+
 def _check_first_row(table: Table, cells: np.ndarray) -> None:
-    """Two words that never come up again could as well be headings as the ends of an edge."""
-    words = all(cell and not any(map(str.isdigit, cell)) for cell in cells[0])
+    """Refuse a table with no header that could as well be something other than a list of edges."""
+    is_square = len(table.names) == len(table) > 2
+    if not cells[0, 0] or (is_square and all({*table.text(name)} <= {"0", "1"} for name in table.names)):
+        raise InputError(
+            f"{table.name} looks like a matrix, or a table saved with its row numbers. Give a row for each "
+            "edge, and name its ends with --source and --target (and --header-row 1 for numbered headings)."
+        )
+    # Headings are words that never come up again, or a pair such as user1, user2 among ids of other forms.
+    stems = {cell.rstrip("0123456789") for cell in cells[0]}
+    is_pair = len(stems) == 1 and not any(cell.startswith(*stems) for cell in cells[1:1000].ravel())
+    words = is_pair or all(cell and not any(map(str.isdigit, cell)) for cell in cells[0])
     if words and len(cells) > 1 and not any((cells[1:] == cell).any() for cell in cells[0]):
         raise InputError(
             f"{quoted(cells[0].tolist())} on {table.place(0)} could be headings or an edge. For headings, "

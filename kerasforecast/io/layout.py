@@ -60,6 +60,9 @@ def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
         return Layout(None, len(rows))
     # Ids such as #12 go on all through a file, as comments do not.
     marked_ids = sum(bool(re.match(r"[#%]\w", rows[i][0])) for i in filled[len(filled) // 2 :]) > 1
+    if header is None:  # or they come up again at the other end of an edge
+        others = {cell for row in rows for cell in row[1:]}
+        marked_ids |= any(re.match(r"[#%]\w", rows[i][0]) and rows[i][0] in others for i in filled)
     plain = [i for i in filled if not is_comment(rows[i]) or (marked_ids and rows[i][0][1:2].isalnum())]
     layout = _find_start(rows, filled, plain or filled, header)
     layout.comments = bool(plain) and plain[0] != filled[0] and not marked_ids

@@ -29,6 +29,11 @@ def of_request(layout: Layout, data: Readings, origins: np.ndarray, request: Arr
     of_series(layout, data)
 
 
+def of_overlap(layout: Layout, origins: pd.Index, seen_until: int | None) -> None:
+    if seen_until is not None and (early := layout.wall_seconds(origins) < seen_until).any():
+        _warn(f"{early.mean():.0%} of these forecasts are from before training ended, so the scores flatter.")
+
+
 def of_series(layout: Layout, data: Readings) -> None:
     if layout.series and (new := sorted(set(data.series_names) - set(layout.series))):
         _warn(

@@ -1,6 +1,5 @@
 """Scoring a sensor model beside the baselines."""
 
-
 import numpy as np
 import pandas as pd
 

@@ -107,6 +107,9 @@ class SensorJob:
             "pooling": self.plan.settings["pooling"],
             "layout": self.layout.to_json(),
         }
+        last = np.concatenate([self.split.train, self.split.validation]) + self.layout.horizon
+        dated = self.layout.clock.seconds is not None
+        state["seen_until"] = int(self.layout.wall_seconds(self.data.times[last]).max()) if dated else None
         return TrainedSensors(self.model, state)
 
     def _epoch_steps(self) -> int:

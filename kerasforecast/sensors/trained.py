@@ -49,6 +49,7 @@ class TrainedSensors:
                 f"A backtest needs {layout.lookback + layout.horizon} unbroken rows: "
                 f"{layout.lookback} to look back on and {layout.horizon} to score."
             )
+        doubts.of_overlap(layout, data.times[origins], self.state["seen_until"])
         doubts.of_series(layout, data)
         doubts.of_labels(layout, data.frame)
         return evaluate(self, Windows(data, layout), origins)

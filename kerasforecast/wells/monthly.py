@@ -159,7 +159,7 @@ class Rows:
                     f"{'day' if self.daily else 'month'} is at most {most:g}. Correct it."
                 )
             if columns.full_day > 1 and 0 < np.nanmax(numbers, initial=0) <= most / columns.full_day:
-                self.notes.append(
+                raise InputError(
                     f"{name!r} is read in hours, as in training, but is never above "
                     f"{most / columns.full_day:g}. If these are days, multiply them by 24."
                 )

@@ -193,3 +193,25 @@ def test_real_files(shared_data, name, nodes, edges, loops):
     ends = {"source": "Source airport", "target": "Destination airport"} if "routes" in name else {}
     graph = read_graph(shared_data / name, GraphOptions(**ends))
     assert (len(graph), len(graph.edges), np.sum(graph.with_loops.diagonal())) == (nodes, edges, loops)
+
+
+@pytest.mark.parametrize(
+    "text", ["user1,user2\nann,bob\nbob,cy\n", ",0,1\n0,10,11\n1,11,12\n2,12,10\n", "0,1,1\n0,0,1\n1,0,0\n"]
+)
+def test_headings_row_numbers_and_matrices_are_not_taken_for_edges(read, text):
+    with pytest.raises(InputError, match="--source"):
+        read(text, weighted=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "nodes", "edges"),
+    [
+        ("#ai,#ml\n#ml,bob\nbob,#ai\nann,bob\nbob,ann\n", 4, 5),
+        ("source,target\n1,2.0\n2,1.0\n3,\n", 3, 2),
+        ("Source,Target,Type\na,b,Undirected\nb,c,Undirected\n", 3, 4),
+        ("user1,user2\nuser3,user4\n", 4, 2),
+    ],
+)
+def test_lists_as_other_programs_save_them(read, text, nodes, edges):
+    graph = read(text, weighted=False)
+    assert (len(graph), len(graph.edges)) == (nodes, edges)

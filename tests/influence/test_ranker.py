@@ -204,3 +204,10 @@ def test_mistakes_exit_with_a_message(cli, run, tmp_path):
     ]:
         result = cli("train", "influence", *words, "--out", tmp_path / "run")
         assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_backtest_on_the_training_graph_says_that_it_flatters(model, run):
+    with pytest.warns(kf.DataWarning, match="trained on this graph"):
+        model.backtest(run.parent / "edges.csv")
+    with pytest.raises(kf.InputError, match="learned sir labels, not strength"):
+        model.backtest(OTHER, labels="strength")

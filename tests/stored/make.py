@@ -1,0 +1,30 @@
+"""Store a tiny run of each task in the current format, with its simulated input and its prediction."""
+
+from pathlib import Path
+
+import kerasforecast as kf
+from kerasforecast.influence.simulator import network
+from kerasforecast.io import run_folder
+from kerasforecast.wells.simulator import waterflood
+from tests.sensors.plants import QUICK, two_lines
+
+
+def store(name, model, table, recent=None):
+    folder = Path(__file__).parent / f"format-{run_folder.FORMAT}" / name
+    model.fit(table).save(folder / "run")
+    (table if recent is None else recent).to_csv(folder / "input.csv", index=False)
+    model.predict(folder / "input.csv").to_csv(folder / "expected.csv", index=False)
+
+
+if __name__ == "__main__":
+    plant = two_lines(120).round({"y": 3, "x": 3, "feed": 3})
+    plant.loc[plant.groupby("line").tail(2).index, ["y", "x"]] = None
+    roles = {"series": "line", "known": ["feed", "grade"], "static": ["area", "site"]}
+    tiny = {"target": "y", "horizon": 2, "lookback": 14, **roles}
+    recent = plant.groupby("line").tail(16)
+    store("sensors", kf.SensorForecaster(**tiny, settings={**QUICK, "filters": 4}), plant, recent)
+    decoder = kf.SensorForecaster(**tiny, model="attention-seq2seq", recipe="paper", settings=QUICK)
+    store("sensors-attention", decoder, plant, recent)
+    field = waterflood(wells=6, months=30)
+    store("wells", kf.WellForecaster(wells=field["wells"], horizon=2, epochs=2), field["production"])
+    store("influence", kf.InfluenceRanker(epochs=2), network(nodes=50)["edges"])
