@@ -108,10 +108,7 @@ class Estimator:
         history = job.fit(control("fit"))
         self.adopt(data, plan, job, job.finish(), history)
         if self.refit:
-            self.trained_ = job.refit(self.trained_, best_epoch(history), control("refit"))
-            self.example_ = job.example(self.trained_)
-            self.metrics_["refit"] = True
-            self.evaluation_.verdict.append("The saved model was then trained again, on all the data.")
+            self._refit(job, control("refit"))
         return self
 
     def adopt(self, data: Data, plan: Plan, job: Job, trained: Trained, history: History) -> Self:
@@ -134,6 +131,12 @@ class Estimator:
             run_folder.PREDICTIONS: lambda path: write_csv(path, evaluation.predictions),
         }
         return self
+
+    def _refit(self, job: Job, control: Control) -> None:
+        self.trained_ = job.refit(self.trained_, best_epoch(self.history_), control)
+        self.example_ = job.example(self.trained_)
+        self.metrics_["refit"] = True
+        self.evaluation_.verdict.append("The saved model was then trained again, on all the data.")
 
     @property
     def keras_model(self) -> keras.Model:
@@ -168,7 +171,7 @@ class Estimator:
         from kerasforecast.serving.export import export
 
         trained = self._trained()
-        scores = next(iter(self.metrics_["scores"].values()), {})
+        scores: dict[str, float] = next(iter(self.metrics_["scores"].values()), {})
         scores = {name: value for name, value in scores.items() if value is not None and np.isfinite(value)}
         return export(trained, self.example_, Path(to), scores=scores, allow_breaking=allow_breaking)
 
