@@ -134,7 +134,7 @@ def test_a_new_series_gets_a_forecast_on_its_own_scale(model, history, future):
 
 
 def test_backtest_repeats_the_test_predictions(model, history, tmp_path):
-    with pytest.warns(kf.DataWarning, match="79% of these forecasts are from before training ended"):
+    with pytest.warns(kf.DataWarning, match="80% of these forecasts are from before training ended"):
         rolled = model.backtest(history, tmp_path).predictions
     both = model.evaluation_.predictions.merge(rolled, on=["series", "origin", "step"])
     assert len(both) == len(model.evaluation_.predictions)

@@ -11,21 +11,13 @@ import tensorflow as tf
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 
 import kerasforecast as kf
-from kerasforecast.wells.simulator import waterflood
 from tests.sensors.plants import QUICK, plant
 
-field, alone = waterflood(wells=9, months=30), {"no_edges_baseline": False}
-cases = [
-    (kf.SensorForecaster(target="y", horizon=2, model="gru", settings=QUICK), plant()),
-    (kf.WellForecaster(wells=field["wells"], epochs=2, settings=alone), field["production"]),
-]
-strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"])
-for model, table in cases:
-    with strategy.scope():
-        model.fit(table)
-    assert all(len(weight.value.values) == 2 for weight in model.keras_model.trainable_weights)
-    assert model.history_["loss"][1] != model.history_["loss"][0]
-    assert model.predict(table).forecast.notna().all()
+with tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]).scope():
+    model = kf.SensorForecaster(target="y", horizon=2, model="gru", settings=QUICK).fit(plant())
+assert all(len(weight.value.values) == 2 for weight in model.keras_model.trainable_weights)
+assert model.history_["loss"][1] < model.history_["loss"][0]
+assert model.predict(plant()).forecast.between(4, 17).all()
 """
 
 

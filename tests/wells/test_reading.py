@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import kerasforecast as kf
 from kerasforecast import limits
-from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.errors import InputError
 from kerasforecast.wells.baselines import arps, last_value
 from kerasforecast.wells.links import find_links, link_radius
 from kerasforecast.wells.options import WellOptions
@@ -127,9 +127,9 @@ def on_stream(full_day):
     return kf.WellForecaster(known=["injection", "days_on"]).read(table)
 
 
-def test_a_plan_in_days_for_a_model_in_hours_is_pointed_out():
+def test_a_plan_in_days_for_a_model_in_hours_is_refused():
     plan = pd.DataFrame({"well": ["007", "I1"], "date": "2020-04-01", "injection": [0, 700], "days_on": 30})
-    with pytest.warns(DataWarning, match="in hours"):
+    with pytest.raises(InputError, match="in hours"):
         read_plan(plan, on_stream(24))
 
 
