@@ -46,6 +46,11 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
     table = table.copy(deep=False)
     for name in table.select_dtypes(["object", "str", "category"]):
         table[name] = table[name].astype("category").map(_as_text, na_action="ignore")
+    # pandas leaves the time off a column that is all midnights, which would not match the column beside it.
+    stamps = table.select_dtypes("datetime")
+    midnights = [name for name in stamps if pd.DatetimeIndex(stamps[name]).is_normalized]
+    for name in midnights if len(midnights) < stamps.shape[1] else ():
+        table[name] = table[name].dt.strftime("%Y-%m-%d %H:%M:%S")
     with replacing(path) as scratch:
         table.rename(columns=_as_text).to_csv(scratch, index=False)
 

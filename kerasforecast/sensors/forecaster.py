@@ -29,7 +29,7 @@ from kerasforecast.sensors.statistics import set_guards, set_scales
 from kerasforecast.sensors.windows import Windows
 from kerasforecast.training.protocol import Arrays, Settings
 
-MOST_RIDGE_CELLS = 32_000_000
+MOST_RIDGE_CELLS = 24_000_000
 # The steady path is the fallback for strange data, so it may not rest on fine differences between sensors.
 WEAKEST_PENALTY = {"steady": 0.03, "full": 0.0}
 
@@ -48,8 +48,8 @@ class Forecaster:
     def __init__(self, windows: Windows, split: Split, settings: Settings, choices: Choices) -> None:
         self.layout: Layout = windows.layout
         self.settings = settings
-        readings = windows.data.frame[self.layout.inputs["readings"]]
-        gappy = np.flatnonzero(readings.isna().to_numpy()[split.training_rows].mean(0) > 0.01).tolist()
+        columns = (windows.data.frame[name].to_numpy() for name in self.layout.inputs["readings"])
+        gappy = [index for index, x in enumerate(columns) if np.isnan(x[split.training_rows]).mean() > 0.01]
         self.features = features = Features(self.layout, settings, gappy)
         shape = len(self.layout.steps), features.targets
         self.actual = keras.Input(shape, dtype="float64", name="actual")

@@ -13,8 +13,8 @@ def forecast_table(data: Readings, origins: np.ndarray, times: pd.Index, values:
     targets, steps = data.columns.targets, len(data.steps)
     origin, target, step = np.indices((len(origins), len(targets), steps), "int32").reshape(3, -1)
     columns = {
-        "series": np.array(data.series_names, object)[data.series[origins]][origin],
-        "target": np.array(targets, object)[target],
+        "series": pd.Index(data.series_names)[data.series[origins]][origin],
+        "target": pd.Index(targets)[target],
         "origin": data.times[origins][origin],
         "time": times[origin * steps + step],
         "step": np.array(data.steps)[step],

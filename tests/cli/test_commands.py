@@ -183,3 +183,9 @@ def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
     (tmp_path / "out.csv").touch(0o600)
     write_csv(tmp_path / "out.csv", pd.DataFrame({"a": [1]}))
     assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_an_origin_at_midnight_is_written_like_the_times_beside_it(tmp_path):
+    times = pd.date_range("2024-01-01", periods=2, freq="h")
+    write_csv(tmp_path / "out.csv", pd.DataFrame({"origin": times[:1], "time": times[1:]}))
+    assert (tmp_path / "out.csv").read_text().splitlines()[1] == "2024-01-01 00:00:00,2024-01-01 01:00:00"
