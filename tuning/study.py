@@ -65,9 +65,10 @@ class Study:
 
     def show(self, label: str, title: str, found: Comparison, metrics: Sequence[str], **beside: Any) -> None:
         """`beside` maps the heading of a further column to its values, by model."""
-        write_csv(self.results / f"{label}.csv", found.table)
+        # Times depend on what else the machine was doing, so they stay in the search's folder.
+        write_csv(self.results / f"{label}.csv", found.table.drop(columns="training_seconds"))
         self.settings[label] = found.settings
-        table = readable(found, metrics)
+        table = readable(found, metrics).drop(columns="seconds")
         self.table(
             title, table.assign(**{heading: table["model"].map(values) for heading, values in beside.items()})
         )
