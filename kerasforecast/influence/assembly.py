@@ -34,7 +34,7 @@ def assemble(
     width = core.input["features"].shape[-1]
     padded = port("features", (None, width), "float32")
     edges = [port("edges", (None, 2)), port("edge_count", ())]
-    node_count = _check(only)([*edges, port("node_count", ())])
+    node_count = _check(only)([padded, *edges, port("node_count", ())])
 
     features, graph = JoinNodes(name="join_nodes")([padded, node_count])
     joined = {"features": scaling.features(features), "graph": graph}

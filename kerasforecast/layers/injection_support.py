@@ -6,6 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.checks import require
 from kerasforecast.layers.open_edges import batch_edges
 
 TIME_CONSTANTS = (0.25, 1.0, 2.0, 4.0, 8.0)  # in steps
@@ -59,10 +60,9 @@ class InjectionSupport(keras.layers.Layer):
         rates, pairs, edge_id, distance = inputs
         flat = tf.reshape(rates, [-1, rates.shape[-1]])
         places, edges = batch_edges(pairs, tf.shape(rates)[1])
-        known = tf.reduce_all((edge_id >= -1) & (edge_id < self.known_edges))
+        known = (edge_id >= -1) & (edge_id < self.known_edges)
         message = f"An edge's id must be below {self.known_edges}, or -1 for a new edge."
-        with tf.control_dependencies([tf.debugging.Assert(known, [message])]):
-            edge_id = tf.gather_nd(edge_id, places)
+        edge_id = tf.gather_nd(require(known, edge_id, message), places)
         gains = self.edge_gains(edge_id, tf.gather_nd(distance, places))
         arriving = tf.reduce_sum(gains[..., None] * tf.gather(lagged(flat), edges[:, 0]), axis=1)
         summed = tf.math.unsorted_segment_sum(arriving, edges[:, 1], tf.shape(flat)[0])

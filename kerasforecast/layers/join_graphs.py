@@ -5,16 +5,21 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.checks import require
+
 _PRIME = 1_000_003
+
+
+def _counted(padded: Any, count: Any, name: str) -> Any:
+    paired = tf.equal(tf.shape(count), tf.shape(padded)[:1])
+    count = require(paired, count, f"Give one {name} for each graph.")
+    within = (count >= 0) & (count <= tf.shape(padded)[1])
+    return require(within, count, f"{name} must lie between 0 and the number of rows sent.")
 
 
 def _kept(padded: Any, count: Any, name: str) -> Any:
     """Which rows of each graph are real. Padding may hold anything."""
-    length = tf.shape(padded)[1]
-    tf.debugging.assert_equal(tf.shape(count), tf.shape(padded)[:1], f"Give one {name} for each graph.")
-    within = tf.reduce_all((count >= 0) & (count <= length))
-    tf.debugging.Assert(within, [f"{name} must lie between 0 and the number of rows sent."])
-    return tf.sequence_mask(count, length)
+    return tf.sequence_mask(_counted(padded, count, name), tf.shape(padded)[1])
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
@@ -29,7 +34,7 @@ class JoinNodes(keras.layers.Layer):
         features, node_count = inputs
         places = tf.where(_kept(features, node_count, "node_count"))
         joined = tf.gather_nd(features, places)
-        tf.debugging.Assert(tf.reduce_all(tf.math.is_finite(joined)), ["features must be finite numbers."])
+        joined = require(tf.math.is_finite(joined), joined, "features must be finite numbers.")
         return joined, tf.cast(places[:, 0], "int32")
 
     def compute_output_spec(self, inputs: Any) -> Any:
@@ -49,11 +54,11 @@ class JoinEdges(keras.layers.Layer):
         edges, edge_count, node_count, *weights = inputs
         places = tf.where(_kept(edges, edge_count, "edge count"))
         ends, graph = tf.gather_nd(edges, places), places[:, :1]
-        inside = tf.reduce_all((ends >= 0) & (ends < tf.gather(node_count, graph)))
-        tf.debugging.Assert(inside, ["Each end of an edge must be a node number from 0 to node_count - 1."])
+        inside = (ends >= 0) & (ends < tf.gather(node_count, graph))
+        ends = require(inside, ends, "Each end of an edge must be a node number from 0 to node_count - 1.")
         ends += tf.gather(tf.cumsum(node_count, exclusive=True), graph)
         values = tf.gather_nd(weights[0], places) if weights else tf.ones(tf.shape(ends)[:1])
-        tf.debugging.Assert(tf.reduce_all(tf.math.is_finite(values)), ["Weights must be finite numbers."])
+        values = require(tf.math.is_finite(values), values, "Weights must be finite numbers.")
         total = tf.cast(tf.reduce_sum(node_count), "int64")
         return tf.SparseTensor(tf.cast(ends, "int64"), values, [total, total])
 
@@ -76,7 +81,7 @@ class SplitNodes(keras.layers.Layer):
 
     def call(self, inputs: Any) -> Any:
         values, features, node_count = inputs
-        tf.debugging.Assert(tf.reduce_all(tf.math.is_finite(values)), ["The inputs are out of range."])
+        values = require(tf.math.is_finite(values), values, "The inputs are out of range.")
         shape = tf.shape(features, out_type=tf.int64)[:2]
         padded = tf.scatter_nd(tf.where(tf.sequence_mask(node_count, shape[1])), values, shape)
         return tf.minimum(padded, tf.cast(node_count, padded.dtype)[:, None]) if self.capped else padded
@@ -90,7 +95,7 @@ class SplitNodes(keras.layers.Layer):
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class CheckGraphs(keras.layers.Layer):
-    """Passes on `node_count`, from `[edges, edge_count, node_count]` as `JoinEdges` takes them.
+    """Passes on `node_count`, from `[features, edges, edge_count, node_count]` as the joins take them.
 
     With `nodes` and `checksum` (see `edge_checksum`), any graph but that one is an error.
     """
@@ -101,15 +106,15 @@ class CheckGraphs(keras.layers.Layer):
         self.checksum = checksum
 
     def call(self, inputs: Any) -> Any:
-        edges, edge_count, node_count = inputs
-        tf.debugging.assert_equal(
-            tf.shape(edge_count), tf.shape(node_count), "Give both counts for each graph."
-        )
-        if self.nodes is not None:
-            checksum = edge_checksum(edges, _kept(edges, edge_count, "edge count"))
-            same = tf.reduce_all(tf.equal(node_count, self.nodes) & tf.equal(checksum, self.checksum))
-            tf.debugging.Assert(same, ["This model can rank only the graph that it was trained on."])
-        return tf.identity(node_count)
+        features, edges, edge_count, node_count = inputs
+        paired = tf.equal(tf.shape(edge_count), tf.shape(node_count))
+        node_count = require(paired, node_count, "Give both counts for each graph.")
+        node_count = _counted(features, node_count, "node_count")
+        if self.nodes is None:
+            return node_count
+        checksum = edge_checksum(edges, _kept(edges, edge_count, "edge count"))
+        same = tf.equal(node_count, self.nodes) & tf.equal(checksum, self.checksum)
+        return require(same, node_count, "This model can rank only the graph that it was trained on.")
 
     def compute_output_spec(self, inputs: Any) -> keras.KerasTensor:
         return keras.KerasTensor((None,), "int32")

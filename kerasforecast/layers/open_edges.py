@@ -5,6 +5,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.checks import require
+
 
 def batch_edges(pairs: Any, nodes: Any) -> tuple[Any, Any]:
     """Where [batch, edges, 2] holds real edges, and those edges with nodes numbered across the batch."""
@@ -12,8 +14,7 @@ def batch_edges(pairs: Any, nodes: Any) -> tuple[Any, Any]:
     inside = tf.reduce_all((pairs >= 0) & (pairs < nodes), axis=-1)
     # Unchecked, an index past the end would quietly reach into the next sample.
     message = "An edge must join two nodes of its own sample, or be (-1, -1) as padding. Nodes in a sample:"
-    with tf.control_dependencies([tf.debugging.Assert(tf.reduce_all(padding | inside), [message, nodes])]):
-        places = tf.cast(tf.where(inside), tf.int32)
+    places = tf.cast(tf.where(require(padding | inside, inside, message, nodes)), tf.int32)
     return places, tf.gather_nd(pairs, places) + places[:, :1] * nodes
 
 

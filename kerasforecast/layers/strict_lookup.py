@@ -4,6 +4,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.checks import require
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class StrictLookup(keras.layers.Layer):
@@ -26,9 +28,8 @@ class StrictLookup(keras.layers.Layer):
         # That needs no hash table, which an export would have to initialise.
         size = len(self.vocabulary)
         values, places = tf.unique(tf.concat([list(self.vocabulary), tf.reshape(inputs, [-1])], 0))
-        known = tf.debugging.Assert(tf.size(values) <= size, [f"Unknown {self.what}:", values[size:]])
-        with tf.control_dependencies([known]):
-            return tf.reshape(places[size:], tf.shape(inputs))
+        places = require(tf.size(values) <= size, places, f"Unknown {self.what}:", values[size:])
+        return tf.reshape(places[size:], tf.shape(inputs))
 
     def compute_output_spec(self, inputs: Any) -> keras.KerasTensor:
         return keras.KerasTensor(inputs.shape, "int32")

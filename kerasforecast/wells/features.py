@@ -7,10 +7,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.checks import require
 from kerasforecast.layers.injection_support import InjectionSupport
 from kerasforecast.wells.link_ids import LinkIds
 from kerasforecast.wells.scales import Scales
-from kerasforecast.wells.window import Window, filled, flag, require
+from kerasforecast.wells.window import Window, filled, flag
 
 LEAST_UPTIME = 0.3  # a shorter run says little about a well's rate
 NEW_WELL_ANCHOR = 0.7  # of the mean peak rate of the field's producers
@@ -60,7 +61,7 @@ class WellFeatures(keras.layers.Layer):
         if "links" in request:
             distance = request["distance"]
             # Not ~(distance < 0): a traced graph rewrites that as distance >= 0, which refuses NaN.
-            distance = require(filled(distance, 0.0) >= 0, "A distance must not be negative.", distance)
+            distance = require(filled(distance, 0.0) >= 0, distance, "A distance must not be negative.")
             distance = tf.minimum(filled(distance / scales.distance, 1.0), 10.0)
             graph = {"links": request["links"], "distance": distance}
         if self.link_ids is not None:

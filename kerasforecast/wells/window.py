@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.checks import require
 from kerasforecast.wells.scales import Scales
 
 CARRY = 3  # months for which a well's last report stands in for a missing one
@@ -18,15 +19,10 @@ def filled(values: Any, fallback: Any) -> Any:
     return tf.where(tf.math.is_nan(values), fallback, values)
 
 
-def require(condition: Any, message: str, value: Any) -> Any:
-    with tf.control_dependencies([tf.debugging.Assert(tf.reduce_all(condition), [message])]):
-        return tf.identity(value)
-
-
 def days_in_months(origin: Any, first: int, last: int) -> Any:
     """[batch, months] for the months `first` to `last` after an origin written as YYYYMM."""
     valid = (origin % 100 >= 1) & (origin % 100 <= 12) & (origin >= 100_001) & (origin <= 999_912)
-    origin = require(valid, "The origin must be a year and a month, such as 202403.", origin)
+    origin = require(valid, origin, "The origin must be a year and a month, such as 202403.")
     count = (origin // 100 * 12 + origin % 100 - 1)[:, None] + tf.range(first, last + 1)
     year, month = count // 12, count % 12
     leap = tf.equal(year % 4, 0) & (tf.not_equal(year % 100, 0) | tf.equal(year % 400, 0))
@@ -80,7 +76,7 @@ class Window:
             values = tf.where(tf.equal(values, marker), np.nan, values)
         per_day, unit = scales.per_day(columns)
         wrong = ((values < 0) & per_day) | tf.math.is_inf(values)
-        values = require(~wrong, "Volumes and time on stream must be finite and not negative.", values)
+        values = require(~wrong, values, "Volumes and time on stream must be finite and not negative.")
         return values / tf.where(per_day, days * unit, 1.0)
 
     def _with_implied_zeros(self, values: Any) -> Any:
