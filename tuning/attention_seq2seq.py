@@ -22,6 +22,8 @@ PLAIN, ATTENTIVE = MODELS = ["seq2seq", "attention-seq2seq"]
 DELAYS = (4, 8, 12, 16, 20)
 NOISES = (0.02, 0.05, 0.1)  # half the width of the uniform noise, on values in [0, 1]
 TUNED_DELAY, TUNED_NOISE = 12, 0.05
+EPOCHS, TIME_STEPS = 15, 8
+BUDGET = f"At most {EPOCHS} epochs, where the paper has 80. With times as steps, {TIME_STEPS} are read."
 
 
 def sweep(
@@ -29,7 +31,7 @@ def sweep(
 ) -> pd.DataFrame:
     """Each model is tuned once, and keeps those settings at every (noise, delay) of `cases`."""
     plants = {noise: phosphorus(runs=runs, noise=noise)["phosphorus"] for noise in NOISES}
-    searched = study.compare(layout, paper, plants[TUNED_NOISE], MODELS, search=True)
+    searched = study.compare(layout, paper, plants[TUNED_NOISE], MODELS, search=True, space={"window": [0]})
     tables = []
     for noise, delay in cases:
         case = f"{layout}-noise{noise}-delay{delay}"
@@ -68,7 +70,7 @@ def draw(curves: pd.DataFrame) -> Figure:
 
 
 if __name__ == "__main__":
-    study = Study("attention-seq2seq", __doc__)
+    study = Study("attention-seq2seq", __doc__, BUDGET)
     runs = (300, 100, 100) if study.quick else (22_000, 4_000, 4_000)
     default = kf.SensorForecaster(
         target=[column for stage in STAGES for column in stage],
@@ -78,10 +80,10 @@ if __name__ == "__main__":
         validation_size=runs[1],
         test_size=runs[2],
     )
-    paper = replace(default, recipe="paper")
+    paper = replace(default, recipe="paper", epochs=EPOCHS)
     layouts = {
         "stages": (replace(paper, stage=STAGES), [(noise, delay) for noise in NOISES for delay in DELAYS]),
-        "times": (paper, [(TUNED_NOISE, delay) for delay in DELAYS[::2]]),
+        "times": (replace(paper, lookback=TIME_STEPS), [(TUNED_NOISE, delay) for delay in DELAYS[::2]]),
     }
     curves = pd.concat(
         sweep(study, layout, estimator, runs, [(TUNED_NOISE, TUNED_DELAY)] if study.quick else cases)

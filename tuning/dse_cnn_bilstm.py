@@ -10,11 +10,18 @@ from kerasforecast.sensors.furnace import furnace
 
 MODELS = ["lstm", "gru", "cnn-lstm", "cnn-bilstm", "se-cnn-bilstm", "dse-cnn-bilstm"]
 METRICS = ["rmse", "mae"]
+WINDOWS = (4, 8, 12)
+STEEL_EPOCHS = 18
+BUDGET = (
+    f"Windows of up to {max(WINDOWS)} steps. At most 100 epochs on the furnace, as in the paper, and "
+    f"{STEEL_EPOCHS} on steel, which is about as many batches."
+)
 
 
-def run(study: Study, name: str, readings: Any, target: str) -> None:
+def run(study: Study, name: str, readings: Any, target: str, epochs: int | None = None) -> None:
     default = kf.SensorForecaster(target=target, horizon=1, test_size=0.2)
-    found = study.compare(name, replace(default, recipe="paper"), readings, MODELS, search=True)
+    paper = replace(default, recipe="paper", lookback=max(WINDOWS), epochs=epochs)
+    found = study.compare(name, paper, readings, MODELS, search=True, space={"window": WINDOWS})
     study.show(name, f"{name}: {target}, each model tuned", found, METRICS)
     untuned = study.compare(f"{name}-default", default, readings, MODELS[-1:])
     study.show(f"{name}-default", f"{name}: the default recipe, untuned", untuned, METRICS)
@@ -23,8 +30,10 @@ def run(study: Study, name: str, readings: Any, target: str) -> None:
 
 
 if __name__ == "__main__":
-    study = Study("dse-cnn-bilstm", __doc__, steel="the steelworks' readings, with the column Usage_kWh")
+    study = Study(
+        "dse-cnn-bilstm", __doc__, BUDGET, steel="the steelworks' readings, with the column Usage_kWh"
+    )
     run(study, "simulated-furnace", furnace(rows=400 if study.quick else 6_000)["furnace"], "displacement")
     if study.args.steel:
-        run(study, "steel", study.args.steel, "Usage_kWh")
+        run(study, "steel", study.args.steel, "Usage_kWh", STEEL_EPOCHS)
     study.finish()

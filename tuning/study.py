@@ -22,16 +22,19 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 
 class Study:
-    """`data` maps each option that names real data to its help. Data that is not given is left out."""
+    """`budget` states the study's own economies. `data` maps each option that names real data to its help.
 
-    def __init__(self, name: str, about: str, **data: str) -> None:
+    Data that is not given is left out.
+    """
+
+    def __init__(self, name: str, about: str, budget: str = "", **data: str) -> None:
         parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawTextHelpFormatter)
         for option, text in data.items():
             parser.add_argument(f"--{option.replace('_', '-')}", type=Path, metavar="PATH", help=text)
         parser.add_argument("--trials", type=int, default=10)
         parser.add_argument("--seeds", type=int, default=3)
         parser.add_argument("--workers", type=int, default=1)
-        parser.add_argument("--epochs", type=int, help="a lower cap than the paper's")
+        parser.add_argument("--epochs", type=int, help="another cap than the study's")
         parser.add_argument("--out", type=Path, default=Path("runs/tuning"), help="where searches are kept")
         parser.add_argument("--quick", action="store_true", help="only check that the study runs")
         self.args = args = parser.parse_args()
@@ -41,7 +44,10 @@ class Study:
             args.trials, args.seeds, args.epochs = 1, 1, 1
             self.searches = self.results = args.out / f"{name}-quick"
         cap = f", at most {args.epochs} epochs" if args.epochs else ""
-        self.page = [f"# {name}", f"Budget: {args.trials} trials a search, {args.seeds} seeds{cap}."]
+        self.page = [
+            f"# {name}",
+            f"Budget: {args.trials} trials a search, {args.seeds} seeds{cap}. {budget}".strip(),
+        ]
         self.settings: dict[str, Any] = {}
         self.claims: list[tuple[str, ...]] = []
 
@@ -53,10 +59,16 @@ class Study:
         return replace(estimator, settings={**(estimator.settings or {}), **winner})
 
     def compare(
-        self, label: str, estimator: Estimator, data: Any, models: Sequence[str], search: bool = False
+        self,
+        label: str,
+        estimator: Estimator,
+        data: Any,
+        models: Sequence[str],
+        search: bool = False,
+        **options: Any,
     ) -> Comparison:
         """Score models, each with a search of its own or all with the estimator's settings."""
-        options = self._options(self.args.trials if search and not self.quick else 0)
+        options |= self._options(self.args.trials if search and not self.quick else 0)
         options |= {"models": models, "seeds": self.args.seeds, "save_best": False, "overwrite": True}
         found = kf.compare(self._capped(estimator), data, self.searches / label, **options)
         if len(found.settings) < len(models):

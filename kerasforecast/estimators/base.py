@@ -15,7 +15,7 @@ import numpy as np
 from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.io import backtest_folder, run_folder
 from kerasforecast.io.atomic import write_csv
-from kerasforecast.io.keras_file import load_model
+from kerasforecast.io.wording import unusual
 from kerasforecast.training.history import best_epoch
 from kerasforecast.training.protocol import Control, Data, Evaluation, History, Job, Plan, Task, Trained
 from kerasforecast.training.settings import make_plan
@@ -156,7 +156,7 @@ class Estimator:
         new = self._read_new(data, options)
         evaluation = self._trained().backtest(new)
         if out is not None:
-            report = self._render("Backtest of ", evaluation, {}, new.notes)
+            report = self._render("Backtest of ", evaluation, {}, unusual(new.notes))
             backtest_folder.write(Path(out), _metrics(evaluation), evaluation.predictions, report)
         return evaluation
 
@@ -213,7 +213,7 @@ class Estimator:
             for name in (run_folder.REPORT, run_folder.PREDICTIONS)
             if (path / name).is_file()
         }
-        self.trained_ = cls.task.restore(lambda: load_model(path / run_folder.MODEL), manifest["state"])
+        self.trained_ = cls.task.restore(path / run_folder.MODEL, manifest["state"])
         return self
 
     def _options(self) -> Any:
@@ -244,7 +244,7 @@ class Estimator:
             if all(getattr(options, name) is getattr(unsaid, name) for name in _HOW_SAVED):
                 raise
             data = trained.read(source, unsaid)
-        for note in data.notes:
+        for note in unusual(data.notes):
             warnings.warn(note, DataWarning, stacklevel=3)
         return data
 

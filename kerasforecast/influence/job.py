@@ -67,14 +67,11 @@ class InfluenceJob:
         return loop.fit(self.trainer, batch(~self.validates).repeat(), validation, **limits, control=control)
 
     def finish(self) -> TrainedRanker:
-        if not self.plan.settings["linear"]:
-            return self._trained(1.0)
-        rows = self.validates
-        return self._trained(trust_in(self._corrections(), self.residuals[rows], self.scaling.weights[rows]))
+        return self._trained(self._trust())
 
-    def validation_error(self, trained: TrainedRanker) -> float:
+    def validation_error(self) -> float:
         """The MAE, with the linear path blind to each node's own label."""
-        gain = trained.state["trust"] * self.residual_size
+        gain = self._trust() * self.residual_size
         scores = self.base[self.validates] + gain * self._corrections()
         predicted = self.scaling.in_units(scores, self.features[self.split.validation])
         return float(np.abs(predicted - self.labels[self.validates]).mean())
@@ -117,6 +114,12 @@ class InfluenceJob:
             last = core.get_layer("influence")
             last.kernel.assign(keras.ops.zeros_like(last.kernel))
         return core
+
+    def _trust(self) -> float:
+        if not self.plan.settings["linear"]:
+            return 1.0
+        rows = self.validates
+        return trust_in(self._corrections(), self.residuals[rows], self.scaling.weights[rows])
 
     def _corrections(self) -> np.ndarray:
         outputs = np.asarray(self.trainer(self.split.validation), float)[:, 0]

@@ -1,10 +1,11 @@
 """The influence task's entry points. Each imports what it needs, so that `--help` stays quick."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.recipes import RECIPES, SPACES
+from kerasforecast.io.keras_file import load_model
 from kerasforecast.training.protocol import Data, Job, Plan, Task, Trained
 
 
@@ -27,13 +28,10 @@ def _job(data: Any, plan: Plan) -> Job:
     return InfluenceJob(data, plan)
 
 
-def _restore(load: Callable[[], Any], state: dict[str, Any]) -> Trained:
-    # These register the layers that the file names.
-    import kerasforecast.influence.assembly
-    import kerasforecast.models.influence  # noqa: F401
+def _restore(path: Path, state: dict[str, Any]) -> Trained:
     from kerasforecast.influence.trained import TrainedRanker
 
-    return TrainedRanker(load(), state)
+    return TrainedRanker(load_model(path), state)
 
 
 TASK = Task("influence", InfluenceOptions, "has-gnn", RECIPES, SPACES, _read, _job, _restore, _check)

@@ -13,7 +13,6 @@ from kerasforecast.influence.data import Networks, read
 from kerasforecast.influence.evaluation import MEANINGS, evaluate, ranking
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.request import describe_ports, feature_matrix, make_request
-from kerasforecast.io.wording import Routine
 from kerasforecast.training.inference import Runner
 from kerasforecast.training.protocol import Arrays, Evaluation, Port
 
@@ -27,8 +26,6 @@ class TrainedRanker:
     def read(self, source: Any, options: InfluenceOptions) -> Networks:
         """Without `labels`, weights are left unread: ranking needs none."""
         data = read(source, options if options.labels is not None else replace(options, weight=None))
-        for network in data.members:
-            network.notes = [note for note in network.notes if not isinstance(note, Routine)]
         if options.labels is None and self.state["labels"] != "sir":
             data.relabel = lambda labels: read(source, replace(options, labels=labels))
         self._check_graph(data)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 
@@ -30,3 +30,7 @@ def quoted(names: Sequence[object], most: int = 5) -> str:
 
 class Routine(str):
     """A note on how a file was laid out: worth a line when training, but no warning when predicting."""
+
+
+def unusual(notes: Iterable[str]) -> list[str]:
+    return [note for note in notes if not isinstance(note, Routine)]

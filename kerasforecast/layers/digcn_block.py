@@ -3,7 +3,7 @@
 from typing import Any
 
 import keras
-from keras import ops
+import tensorflow as tf
 
 from kerasforecast.layers.sparse_product import sparse_product
 
@@ -34,9 +34,9 @@ class DiGCNBlock(keras.layers.Layer):
 
     def call(self, inputs: Any) -> Any:
         x, *operators = inputs
-        total, *projections = ops.split(ops.matmul(x, self.kernel), len(inputs), axis=1)
-        for operator, projection in zip(operators, projections, strict=True):
-            total += sparse_product(operator, projection)
+        # Spreading comes first: a first block's input is narrow, and needs no gradient.
+        terms = [x, *(sparse_product(operator, x) for operator in operators)]
+        total = tf.add_n(list(map(tf.matmul, terms, tf.split(self.kernel, len(terms), axis=1))))
         return self.activation(total + self.bias)
 
     def compute_output_shape(self, input_shape: Any) -> tuple[int | None, int]:

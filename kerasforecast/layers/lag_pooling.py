@@ -34,7 +34,7 @@ class LagPooling(keras.layers.Layer):
         edges, lags = self.edges(steps), np.arange(steps)[::-1]
         members = (edges[:-1, None] <= lags) & (lags < edges[1:, None])
         means = (members / members.sum(1, keepdims=True))[::-1]
-        return tf.einsum("bsc,ts->btc", inputs, tf.constant(means, inputs.dtype))
+        return tf.matmul(tf.constant(means, inputs.dtype), inputs)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return input_shape[0], min(self.tokens, input_shape[1]), input_shape[2]

@@ -1,4 +1,4 @@
-"""Spektral's convolutions, fitted to Keras 3. The arithmetic and the arguments are Spektral's.
+"""Spektral's convolutions, fitted to Keras 3. The weights and the arguments are Spektral's.
 
 Keras 3 hands a layer a list of empty masks, on which `GCNConv` and `ChebConv` fail, so `call` takes none.
 Each takes `[x, a]`, [nodes, features] and sparse [nodes, nodes], and returns [nodes, channels].
@@ -8,6 +8,8 @@ from typing import Any
 
 import keras
 from spektral.layers import ChebConv, GCNConv, GraphSageConv
+
+from kerasforecast.layers.sparse_product import sparse_product
 
 
 class _NodeOutput:
@@ -22,7 +24,10 @@ class GraphConvolution(_NodeOutput, GCNConv):
     """`Â X W + b` (Kipf and Welling, 2017), with Â from `GraphFilter("gcn")`."""
 
     def call(self, inputs: Any) -> Any:
-        return super().call(inputs)
+        x, a = inputs
+        # Spektral's own sparse product takes four times as long from 32 channels on.
+        output = keras.ops.matmul(sparse_product(a, x), self.kernel)
+        return self.activation(output + self.bias if self.use_bias else output)
 
 
 @keras.saving.register_keras_serializable("kerasforecast")

@@ -22,3 +22,4 @@ class ModelSpec:
     space: Mapping[str, Range | tuple[Any, ...]]
     # By recipe: settings, the model's own or its task's, that take another value there.
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    takes_stages: bool = False  # a sensor model whose steps can be the stages of a plant

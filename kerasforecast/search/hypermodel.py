@@ -42,4 +42,4 @@ class TaskHyperModel(keras_tuner.HyperModel):
         """Train the model that was built last. `epochs` can shorten the estimator's, not lengthen them."""
         last_epoch = Referee({} if epochs is None else {epochs - initial_epoch: -math.inf})
         self._job.fit(Control([*callbacks, last_epoch]))
-        return {"val_loss": float(self._job.validation_error(self._job.finish()))}
+        return {"val_loss": float(self._job.validation_error())}

@@ -60,12 +60,11 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
     referee = Referee(dict(assignment.limits), deadline)
     job = task.job(data, assignment.plan)
     history = job.fit(Control([referee]))
-    trained = job.finish()
     seconds = time.monotonic() - started
-    validation_error = float(job.validation_error(trained))
+    validation_error = float(job.validation_error())
     if not math.isfinite(validation_error):
         raise InputError(f"The validation error is {validation_error}.")
-    evaluation = job.evaluate(trained) if assignment.number is None else None
+    evaluation = job.evaluate(job.finish()) if assignment.number is None else None
     return Outcome(
         validation_error,
         stopped=referee.stopped,

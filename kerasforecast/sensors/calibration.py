@@ -1,12 +1,22 @@
 """Fitting the last few numbers of a trained model to validation data."""
 
 import numpy as np
+import pandas as pd
 
 from kerasforecast.layers.forecast_band import ForecastBand
 from kerasforecast.training.quantiles import band_factors
 
 BLOCKS = 10
 FEWEST_A_STEP = 50  # with fewer readings than this for a step, the steps are calibrated together
+
+
+def network_reach(corrections: np.ndarray) -> np.ndarray:
+    """By target: the largest correction, in typical errors, that validation data has vouched for.
+
+    In a state that it has not met, a network can give many times as much, and undo all that it had gained.
+    """
+    sizes = pd.DataFrame(np.abs(corrections).reshape(-1, corrections.shape[-1]))
+    return np.fmax(1, sizes.quantile(0.999).to_numpy())
 
 
 def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:

@@ -41,8 +41,6 @@ class Features:
         self.guarded = settings["relative"] or settings["linear_path"]
 
         self.codes = {name: self._codes(name) for name, port in self.inputs.items() if port.dtype == "string"}
-        for name, codes in self.codes.items():
-            codes.name = name  # they are the trainer's inputs, and Keras wants those named like their keys
         series = self.codes.get("series")
         readings = self._marked("readings")
         self.scales["readings"] = ScaleTable(len(layout.series) or 1, name="scale")
@@ -59,15 +57,14 @@ class Features:
             self.gauge = WindowFamiliarity((RECENT_STEPS, layout.lookback), name="familiarity")
             self.familiarity = self.gauge(self.scaled)
 
-        # The linear path is fitted before embeddings are learned, so it takes only one-hot labels.
-        self.one_hot: dict[str, list[Any]] = {}
+        # Embeddings are learned, so they join the rest only in `network_inputs`.
+        self.embedded: dict[str, tuple[str, Any, keras.Layer]] = {}  # the input's name, its codes, the layer
         self.labels = self._labels("categories")
         self.known_levels, self.known_changes = self._known()
         self.known_labels = self._labels("known_categories")
         self.calendar = [Calendar(**layout.calendar)(self.inputs["times"])] if layout.calendar else []
-        self.static = self._static()
-        self.fixed = [*self.static, *self._labels("static_categories")]
-        self.identity = [] if series is None else [_encoded(series, len(layout.series))]
+        self.fixed = [*self._static(), *self._labels("static_categories")]
+        self.identity = [] if series is None else self._one_hot("series", series, len(layout.series))
 
     def scale_targets(self, values: Any) -> Any:
         return ops.cast(
@@ -85,8 +82,7 @@ class Features:
         about = list(range(self.scaled.shape[-1])) * len(parts)
         if self.settings["relative"]:
             parts, about = parts + self.age, about + self.gappy
-        x, tokens = _joined([*parts, *self.labels]), self.settings["window"] or self.layout.lookback
-        return LagPooling(tokens)(x) if self.settings["pooling"] else x[:, -tokens:], about
+        return self._shortened(_joined([*parts, *self.labels])), about
 
     def future(self, linear: list[Any]) -> Any:
         """What the network knows of each forecast step, or None."""
@@ -98,6 +94,19 @@ class Features:
             a_season_ago = layout.lookback - 1 - season_lags(layout.steps, layout.season)
             parts.append(ops.take(self.changes[..., : self.targets], a_season_ago, axis=1))
         return _joined(parts) if parts else None
+
+    def network_inputs(self, prepared: dict[str, Any]) -> dict[str, Any]:
+        """The "window" and "future" of `prepared`, with the embeddings of its codes joined on."""
+        parts = {name: [prepared[name]] if name in prepared else [] for name in ("window", "future")}
+        for key, (name, _, embedding) in self.embedded.items():
+            x = embedding(prepared[key])
+            if name == "categories":
+                parts["window"].append(self._shortened(x))
+            elif name == "known_categories":
+                parts["future"].append(x[:, -len(self.layout.steps) :])
+            else:
+                parts["future"].append(layers.RepeatVector(len(self.layout.steps))(x))
+        return {name: _joined(found) for name, found in parts.items() if found}
 
     def linear(self) -> dict[str, tuple[Any, Any]]:
         """Each linear path's inputs: the targets' own lags, and the features that they share.
@@ -112,12 +121,9 @@ class Features:
         def plan(x: Any) -> Any:
             return flat(ops.flip(x, 1), 96, 512)  # if it must be pooled, the nearest steps stay single
 
-        past_labels, known_labels, static_labels = (
-            self.one_hot.get(f"{kind}categories", []) for kind in ("", "known_", "static_")
-        )
         ahead = [*map(plan, self.known_changes), *(x[:, 0] for x in self.calendar)]
-        levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.static, *static_labels]
-        levels += [*(flat(x, 8, 256) for x in past_labels), *map(plan, known_labels)]
+        levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.fixed]
+        levels += [*(flat(x, 8, 256) for x in self.labels), *map(plan, self.known_labels)]
         recent = self.changes[:, -RECENT_STEPS:]
         return {
             "steady": (recent[..., : self.targets], _joined([flat(recent, RECENT_STEPS, 1024), *ahead])),
@@ -126,6 +132,10 @@ class Features:
                 _joined([flat(self.changes, 10, 1024), *ahead, *levels]),
             ),
         }
+
+    def _shortened(self, x: Any) -> Any:
+        tokens = self.settings["window"] or self.layout.lookback
+        return LagPooling(tokens)(x) if self.settings["pooling"] else x[:, -tokens:]
 
     def _marked(self, name: str) -> Any:
         columns = self.layout.columns
@@ -167,11 +177,15 @@ class Features:
     def _labels(self, name: str) -> list[Any]:
         encoded = []
         for index, column in enumerate(self.layout.inputs.get(name, [])):
-            labels = self.layout.labels[column]
-            encoded.append(_encoded(self.codes[name][..., index], len(labels)))
-            if len(labels) <= MOST_ONE_HOT:
-                self.one_hot.setdefault(name, []).append(encoded[-1])
+            encoded += self._one_hot(name, self.codes[name][..., index], len(self.layout.labels[column]))
         return encoded
+
+    def _one_hot(self, name: str, codes: Any, count: int) -> list[Any]:
+        """Empty if there are so many labels that they get an embedding instead."""
+        if count <= MOST_ONE_HOT:
+            return [ops.one_hot(codes, count)]
+        self.embedded[f"codes{len(self.embedded)}"] = name, codes, layers.Embedding(count, 8)
+        return []
 
 
 def _inputs(layout: Layout) -> dict[str, Any]:
@@ -188,10 +202,6 @@ def _inputs(layout: Layout) -> dict[str, Any]:
     if layout.calendar:
         specs["times"] = (len(layout.steps),), "int64"
     return {name: keras.Input(shape, dtype=dtype, name=name) for name, (shape, dtype) in specs.items()}
-
-
-def _encoded(codes: Any, count: int) -> Any:
-    return ops.one_hot(codes, count) if count <= MOST_ONE_HOT else layers.Embedding(count, 8)(codes)
 
 
 def _joined(parts: list[Any], axis: int = -1) -> Any:

@@ -8,6 +8,7 @@ the training range, familiarity falls to 0 and only the part that drift cannot m
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +23,7 @@ from kerasforecast.layers.linear_path import LinearPath
 from kerasforecast.sensors.features import Features
 from kerasforecast.sensors.layout import OUTPUTS, Layout
 from kerasforecast.sensors.probe import over, probe
-from kerasforecast.sensors.ridge import ridge, tuned_ridge
+from kerasforecast.sensors.ridge import Choice, chosen_ridge, tuned_ridge
 from kerasforecast.sensors.rows import evenly
 from kerasforecast.sensors.split import Split
 from kerasforecast.sensors.statistics import set_guards, set_scales
@@ -39,7 +40,7 @@ class Choices:
     """What validation data decided. A refit has none, and reuses these."""
 
     usable: np.ndarray | None = None
-    penalties: dict[tuple[str, int], float] = field(default_factory=dict)
+    ridges: dict[tuple[str, int], Choice] = field(default_factory=dict)
 
 
 class Forecaster:
@@ -61,65 +62,72 @@ class Forecaster:
 
         anchor = ops.repeat(features.last, shape[0], axis=1)
         self.base, self.linear = anchor if features.guarded else anchor * 0, []
+        self._later: list[tuple[LinearPath, np.ndarray]] = []
         if settings["linear_path"]:
             self.linear = [self._linear_path(windows, split, choices)]
             self.base += self.linear[0]
         self.base = layers.Identity(name="base")(self.base)
 
-    def add_network(self, name: str, unit: np.ndarray) -> tuple[keras.Model, keras.Model]:
-        """Returns the model to save, and the trainer, whose output is the four forecasts' scaled errors.
+    def add_network(self, name: str) -> tuple[keras.Model, keras.Model, keras.Model]:
+        """Returns the model to save, and its two halves for training.
 
-        `unit` is the size, by step and target, of the errors that the network is to correct.
+        The front holds all that is not learned. The trainer takes its outputs, and gives the scaled errors
+        of the four forecasts.
         """
         features, settings, spec = self.features, self.settings, models.find("sensors", name)
-        staged = "seq2seq" in name
-        if self.layout.columns.stages and not staged:
+        if self.layout.columns.stages and not spec.takes_stages:
             warnings.warn(
                 f"{name} takes no notice of --stage; only the seq2seq models do.", DataWarning, stacklevel=2
             )
         window, about = features.window()
-        if settings["input_dropout"]:
-            window = layers.SpatialDropout1D(settings["input_dropout"])(window)
-        inputs = {"window": layers.Identity(name="network_window")(window)}
+        prepared = {"window": window, "base": self.base, "actual": self.scaled_actual}
+        prepared |= {key: codes for key, (_, codes, _) in features.embedded.items()}
         if (future := features.future(self.linear)) is not None:
-            inputs["future"] = layers.Identity(name="network_future")(future)
+            prepared["future"] = future
+        if features.guarded:
+            prepared["familiarity"] = features.familiarity
+
+        inputs = features.network_inputs(prepared)
         network = spec.build(
-            *window.shape[1:],
+            *inputs["window"].shape[1:],
             *self.actual.shape[1:],
-            future=0 if future is None else future.shape[-1],
+            future=inputs["future"].shape[-1] if "future" in inputs else 0,
             per_target=len(OUTPUTS) if settings["learned_band"] else 1,
             residual=features.guarded,
-            stages=self._stages(about, window.shape[-1]) if staged else (),
+            stages=self._stages(about, inputs["window"].shape[-1]) if spec.takes_stages else (),
             **{key: settings[key] for key in spec.settings},
         )
         network.name = "network"
         self.band = ForecastBand(name="band")
 
-        def forecasts(inputs: dict[str, Any]) -> Any:
-            outputs = network(inputs if len(network.inputs) > 1 else inputs["window"])
-            return self.band(self.base, outputs * features.familiarity if features.guarded else outputs)
+        def forecasts(given: dict[str, Any], inputs: dict[str, Any], teacher: Callable[[], Any]) -> Any:
+            if settings.get("teacher_forcing"):
+                inputs["teacher"] = teacher()
+            outputs = network(inputs if len(inputs) > 1 else inputs["window"])
+            return self.band(given["base"], outputs * given["familiarity"] if features.guarded else outputs)
 
-        taught = settings.get("teacher_forcing", 0) > 0
-        # Only training reads the teacher, so the saved model passes a stand-in.
-        scaled = forecasts({**inputs, "teacher": self.base} if taught else inputs)
-        self.band.unit.assign(unit)
+        # Named, so that reports can find them. Only training reads the teacher, so this passes a stand-in.
+        named = {key: layers.Identity(name=f"network_{key}")(x) for key, x in inputs.items()}
+        scaled = forecasts(prepared, named, lambda: self.base)
         outputs = {name: features.unscale_targets(scaled[..., index]) for index, name in enumerate(OUTPUTS)}
-        if taught:
-            scaled = forecasts({**inputs, "teacher": (self.scaled_actual - self.base) / unit})
-        self.errors = self.scaled_actual[..., None] - scaled
-        # The trainer comes first: starting it from the codes renumbers nodes that a finished model relies on.
-        trainer = keras.Model({**self.with_actual, **features.codes}, self.errors, name="trainer")
-        return keras.Model(features.inputs, outputs, name=spec.build.__name__), trainer
 
-    def label_codes(self) -> keras.Model | None:
-        """From strings to the codes that the trainer takes: Keras cannot fit on strings across replicas."""
-        codes = self.features.codes
-        return keras.Model({name: self.features.inputs[name] for name in codes}, codes) if codes else None
+        in_units = layers.Lambda(lambda errors: errors / self.band.unit, tuple(self.actual.shape[1:]))
+        fed = {key: keras.Input(x.shape[1:], dtype=x.dtype, name=key) for key, x in prepared.items()}
+        scaled = forecasts(fed, features.network_inputs(fed), lambda: in_units(fed["actual"] - fed["base"]))
+        return (
+            keras.Model(features.inputs, outputs, name=spec.build.__name__),
+            keras.Model(
+                self.with_actual,
+                {**prepared, "scale": features.spread[..., : features.targets]},
+                name="front",
+            ),
+            keras.Model(fed, fed["actual"][..., None] - scaled, name="trainer"),
+        )
 
-    def base_errors(self, windows: Windows, origins: np.ndarray) -> np.ndarray:
-        return over(probe(self.with_actual, {"error": self.scaled_actual - self.base}), windows, origins)[
-            "error"
-        ]
+    def learn_from_validation(self) -> None:
+        """Once validation has made its choices, give the linear path its fit to those rows too."""
+        for layer, coefficients in self._later:
+            layer.set_coefficients(coefficients)
 
     def _linear_path(self, windows: Windows, split: Split, choices: Choices) -> Any:
         features, steps = self.features, len(self.layout.steps)
@@ -129,7 +137,10 @@ class Forecaster:
         most = MOST_RIDGE_CELLS // sum(math.prod(x.shape[1:]) for x in tensors.values())
         design = probe(self.with_actual, tensors)
         train = over(design, windows, evenly(split.train, most))
-        check = over(design, windows, evenly(split.validation, most)) if len(split.validation) else {}
+        # As densely as the training rows, so that a fit to both weighs them alike.
+        alike = most * len(split.validation) // len(split.train)
+        later = evenly(split.validation, min(most, max(alike, 1_000)))
+        check = over(design, windows, later) if len(later) else {}
 
         def problem(sample: Arrays, name: str, target: int) -> tuple[np.ndarray, np.ndarray]:
             own, shared = sample[f"{name}0"][..., target], sample[f"{name}1"]
@@ -137,18 +148,20 @@ class Forecaster:
 
         paths = {}
         for name, pair in inputs.items():
-            layer, fits = LinearPath(steps, name=f"{name}_path"), []
+            layer, fits, refits = LinearPath(steps, name=f"{name}_path"), [], []
             paths[name] = layer(*pair)
             for target in range(features.targets):
                 x, y = problem(train, name, target)
-                if check:
-                    coefficients, choices.penalties[name, target] = tuned_ridge(
-                        x, y, *problem(check, name, target), WEAKEST_PENALTY[name]
-                    )
-                else:
-                    (coefficients,) = ridge(x, y, [choices.penalties[name, target]])
-                fits.append(coefficients)
+                if not check:
+                    fits.append(chosen_ridge(x, y, choices.ridges[name, target]))
+                    continue
+                check_x, check_y = problem(check, name, target)
+                fit, choice = tuned_ridge(x, y, check_x, check_y, WEAKEST_PENALTY[name])
+                choices.ridges[name, target] = choice
+                fits.append(fit)
+                refits.append(chosen_ridge(np.vstack([x, check_x]), np.vstack([y, check_y]), choice))
             layer.set_coefficients(np.array(fits))
+            self._later.append((layer, np.array(refits or fits)))
         return paths["steady"] + features.familiarity * (paths["full"] - paths["steady"])
 
     def _stages(self, about: list[int], width: int) -> list[tuple[list[int], list[int]]]:

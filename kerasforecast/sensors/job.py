@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 
-from kerasforecast.sensors import feed
-from kerasforecast.sensors.calibration import calibrate_band, network_share
+from kerasforecast.sensors.calibration import calibrate_band, network_reach, network_share
 from kerasforecast.sensors.evaluation import evaluate
+from kerasforecast.sensors.feed import Feed
 from kerasforecast.sensors.forecaster import Choices, Forecaster
 from kerasforecast.sensors.layout import Layout, make_layout
-from kerasforecast.sensors.probe import over, probe
+from kerasforecast.sensors.probe import each_batch, over, probe
 from kerasforecast.sensors.readings import Readings
 from kerasforecast.sensors.recipes import DEFAULT
 from kerasforecast.sensors.rows import evenly
@@ -21,6 +22,7 @@ from kerasforecast.sensors.split import Split, everything, split
 from kerasforecast.sensors.trained import TrainedSensors
 from kerasforecast.sensors.windows import Windows
 from kerasforecast.training import loop
+from kerasforecast.training.inference import joined
 from kerasforecast.training.protocol import Arrays, Control, Evaluation, History, Plan
 from kerasforecast.training.quantiles import pinball
 
@@ -42,13 +44,16 @@ class SensorJob:
         self.windows = Windows(data, self.layout)
         self.validation = evenly(self.split.validation, MOST_VALIDATION_WINDOWS)
         self.forecaster = Forecaster(self.windows, self.split, settings, self.choices)
+        self.model, front, self.trainer = self.forecaster.add_network(plan.model)
+        self.feed = Feed(self.windows, front, list(self.trainer.input))
 
         unit = np.ones(self.forecaster.actual.shape[1:], "float32")
         if self.forecaster.features.guarded:
-            unit = _typical(self.forecaster.base_errors(self.windows, evenly(self.split.train, 2_048)))
-        self.model, self.trainer = self.forecaster.add_network(plan.model, unit)
+            sample = over(self.feed.run, self.windows, evenly(self.split.train, 2_048))
+            unit = _typical(sample["actual"] - sample["base"])
+        self.forecaster.band.unit.assign(unit)
         self.steps = self._epoch_steps()
-        loss = _loss(unit, settings["learned_band"])
+        loss = _loss(unit, settings["huber"], settings["learned_band"])
         # The average spans an epoch at most, or it would lag far behind on small data.
         averaging = min(settings["averaging"], 1 - 1 / self.steps)
         # Made here, not by Keras in the first step, which would then be traced twice.
@@ -58,11 +63,11 @@ class SensorJob:
         )
 
     def fit(self, control: Control, epochs: int | None = None) -> History:
-        settings, codes = self.plan.settings, self.forecaster.label_codes()
+        settings = self.plan.settings
         return loop.fit(
             self.trainer,
-            feed.shuffled(self.windows, self.split.train, codes, settings["batch_size"], self.plan.seed),
-            feed.in_order(self.windows, self.validation, codes) if len(self.validation) else None,
+            self.feed.shuffled(self.split.train, settings["batch_size"], self.plan.seed),
+            self.feed.in_order(self.validation) if len(self.validation) else None,
             steps=self.steps,
             epochs=epochs or settings["epochs"],
             patience=settings["patience"],
@@ -70,21 +75,17 @@ class SensorJob:
         )
 
     def finish(self) -> TrainedSensors:
-        forecaster, band = self.forecaster, self.forecaster.band
-        errors = {"all": forecaster.errors, "base": forecaster.scaled_actual - forecaster.base}
-        found = over(probe(forecaster.with_actual, errors), self.windows, self.validation)
-        if forecaster.features.guarded:
-            share = network_share(found["base"], found["all"][..., 0])
-            band.share.assign(np.broadcast_to(share, band.share.shape))
-            found["all"] += ((1 - share) * (found["base"] - found["all"][..., 0]))[..., None]
-        calibrate_band(band, found["all"])
+        found, band = self._validated, self.forecaster.band
+        for name in ("share", "reach"):
+            if name in found:
+                getattr(band, name).assign(np.broadcast_to(found[name], band.unit.shape))
+        calibrate_band(band, found["errors"])
+        self.forecaster.learn_from_validation()
         return self._trained()
 
-    def validation_error(self, trained: TrainedSensors) -> float:
+    def validation_error(self) -> float:
         """RMSE, with each target in units of its spread in training."""
-        error = over(trained.reply, self.windows, self.validation)["forecast"] - self.windows.actual(
-            self.validation
-        )
+        error = self._validated["errors"][..., 0] * self._validated["scale"]
         spread = np.nanstd(self.windows.targets[self.split.training_rows], axis=0)
         return float(np.sqrt(np.nanmean((error / np.where(spread > 0, spread, 1)) ** 2)))
 
@@ -94,12 +95,28 @@ class SensorJob:
     def refit(self, trained: TrainedSensors, epochs: int, control: Control) -> TrainedSensors:
         again = SensorJob(self.data, self.plan, scored=self)
         again.fit(control, epochs)
-        for name in ("share", "shift", "below", "above"):
+        for name in ("share", "reach", "shift", "below", "above"):
             getattr(again.forecaster.band, name).assign(getattr(self.forecaster.band, name))
         return again._trained()
 
     def example(self, trained: TrainedSensors) -> Arrays:
         return Windows(self.data, trained.layout).request(self.validation[[0, -1]])
+
+    @cached_property
+    def _validated(self) -> Arrays:
+        """The "errors" on validation data and their "scale", given the network's "reach" and "share"."""
+        network, parts = probe(self.trainer.input, {"errors": self.trainer.output}), []
+        for batch in each_batch(self.feed.run, self.windows, self.validation):
+            parts.append({"base": batch["actual"] - batch["base"], "scale": batch["scale"], **network(batch)})
+        found = joined(parts)
+        if self.forecaster.features.guarded:
+            base, unit = found["base"], self.forecaster.band.unit.numpy()
+            corrections = base - found["errors"][..., 0]
+            found["reach"] = reach = network_reach(corrections / unit)
+            allowed = corrections.clip(-reach * unit, reach * unit)
+            found["share"] = network_share(base, base - allowed)
+            found["errors"] += (corrections - found["share"] * allowed)[..., None]
+        return found
 
     def _trained(self) -> TrainedSensors:
         state = {
@@ -124,6 +141,7 @@ class SensorJob:
             return None
         windows = Windows(self.data, make_layout(self.data, self.split, calendar=True))
         linear = Forecaster(windows, self.split, DEFAULT, Choices())
+        linear.learn_from_validation()
         forecast = probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
         return over(forecast, windows, self.split.test)["forecast"]
 
@@ -140,13 +158,18 @@ def _typical(errors: np.ndarray) -> np.ndarray:
     return np.where(count > 0, np.maximum(size, 1e-4), 1).astype("float32")
 
 
-def _loss(unit: np.ndarray, learned_band: bool) -> Callable[[Any, Any], Any]:
-    """Squared error, plus the quantile loss if the band is learned. Blank targets count for nothing."""
+def _loss(unit: np.ndarray, huber: float, learned_band: bool) -> Callable[[Any, Any], Any]:
+    """Squared error, plus the quantile loss if the band is learned. Blank targets count for nothing.
+
+    Beyond `huber` typical errors, if that is set, the square carries on as a straight line.
+    """
     size = np.sqrt(np.mean(unit**2, axis=0))[:, None]
 
     def loss(measured: Any, errors: Any) -> Any:
         errors = ops.where(measured[..., None] > 0, errors, 0.0) / size
-        each = ops.square(errors[..., 0])
+        miss = ops.abs(errors[..., 0])
+        within = ops.minimum(miss, huber) if huber else miss
+        each = within * (2 * miss - within)
         if learned_band:
             each += pinball(ops.zeros_like(each), -errors[..., 1:])
         return ops.sum(each, (1, 2)) / ops.maximum(ops.mean(ops.sum(measured, (1, 2))), 1e-6)

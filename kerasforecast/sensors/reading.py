@@ -55,7 +55,7 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
         notes = [str(note) for note in table.notes] + doubts(numbers, times)
     else:
         columns = like[0] if table.day_first is None else replace(like[0], day_first=table.day_first)
-        notes = [note for note in table.notes if not isinstance(note, Routine)]
+        notes = list(table.notes)
     present, series = np.unique(grid.series, return_inverse=True)
     return Readings(
         columns=columns,

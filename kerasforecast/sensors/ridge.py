@@ -1,11 +1,18 @@
 """Ridge regression with blanks in the targets, and its penalty chosen on validation data."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 # Per training row. The last is so strong that the fit is zero, which is the last value's forecast.
 PENALTIES = (1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 10.0, 1e6)
+OUTLYING = 2.0  # times the median error
+
+
+class Choice(NamedTuple):
+    penalty: float
+    robust: bool  # whether outlying rows count for less
 
 
 def ridge(x: np.ndarray, y: np.ndarray, penalties: Sequence[float]) -> np.ndarray:
@@ -28,9 +35,32 @@ def ridge(x: np.ndarray, y: np.ndarray, penalties: Sequence[float]) -> np.ndarra
 
 def tuned_ridge(
     x: np.ndarray, y: np.ndarray, check_x: np.ndarray, check_y: np.ndarray, weakest: float
-) -> tuple[np.ndarray, float]:
-    """The coefficients that forecast `check_y` best, and their penalty."""
+) -> tuple[np.ndarray, Choice]:
+    """The coefficients that forecast `check_y` best, and how they were fitted."""
+
+    def error(fit: np.ndarray) -> float:
+        return np.nansum((check_x @ fit.astype(check_x.dtype) - check_y) ** 2)
+
     penalties = [penalty for penalty in PENALTIES[::-1] if penalty >= weakest]  # a tie goes to the stronger
-    candidates = ridge(x, y, penalties)
-    best = np.argmin([np.nansum((check_x @ fit.astype(check_x.dtype) - check_y) ** 2) for fit in candidates])
-    return candidates[best], penalties[best]
+    plain, penalty = min(zip(ridge(x, y, penalties), penalties, strict=True), key=lambda pair: error(pair[0]))
+    robust = _reweighted(x, y, plain, penalty)
+    return (
+        (robust, Choice(penalty, True)) if error(robust) < error(plain) else (plain, Choice(penalty, False))
+    )
+
+
+def chosen_ridge(x: np.ndarray, y: np.ndarray, choice: Choice) -> np.ndarray:
+    (plain,) = ridge(x, y, [choice.penalty])
+    return _reweighted(x, y, plain, choice.penalty) if choice.robust else plain
+
+
+def _reweighted(x: np.ndarray, y: np.ndarray, fit: np.ndarray, penalty: float) -> np.ndarray:
+    """One step towards Huber's loss, so that a few trips and spikes do not set the coefficients."""
+    squares = (x @ fit.astype(x.dtype) - y) ** 2
+    errors = np.sqrt(np.nansum(squares, 1) / np.maximum(np.isfinite(squares).sum(1), 1))
+    if not errors.any():
+        return fit
+    limit = OUTLYING * np.median(errors[errors > 0])
+    weights = limit / np.maximum(errors, limit)
+    root = np.sqrt(weights / weights.mean(), dtype=x.dtype)[:, None]
+    return ridge(x * root, y * root, [penalty])[0]

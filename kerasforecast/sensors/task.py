@@ -1,8 +1,9 @@
 """The sensors task's entry points."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from kerasforecast.io.keras_file import load_model
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading import read
 from kerasforecast.sensors.readings import Readings
@@ -17,10 +18,10 @@ def _job(data: Readings, plan: Plan) -> Job:
     return SensorJob(data, plan)
 
 
-def _restore(load: Callable[[], Any], state: dict[str, Any]) -> Trained:
+def _restore(path: Path, state: dict[str, Any]) -> Trained:
     from kerasforecast.sensors.trained import TrainedSensors
 
-    return TrainedSensors(load(), state)
+    return TrainedSensors(load_model(path), state)
 
 
 TASK = Task("sensors", SensorOptions, "dse-cnn-bilstm", RECIPES, SPACES, read, _job, _restore, check=split)

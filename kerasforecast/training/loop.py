@@ -5,6 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.training.adam import FusedAdam
 from kerasforecast.training.progress import ProgressBar
 from kerasforecast.training.protocol import Control, History, Settings
 from kerasforecast.training.supervisor import Supervisor
@@ -18,7 +19,7 @@ def compile_trainer(
     `averaging` is the momentum of a running mean of the weights, which is what gets validated and kept.
     """
     averaging = settings.get("averaging", 0.0)
-    optimizer = keras.optimizers.Adam(
+    optimizer = FusedAdam(
         settings["learning_rate"],
         weight_decay=settings.get("weight_decay") or None,
         global_clipnorm=settings.get("clip_norm") or None,

@@ -124,8 +124,8 @@ class Job(Protocol):
 
     def finish(self) -> Trained: ...
 
-    def validation_error(self, trained: Any) -> float:
-        """Lower is better, and comparable between models and settings on the same data."""
+    def validation_error(self) -> float:
+        """Lower is better, and comparable between models and settings. It needs only `fit`."""
 
     def evaluate(self, trained: Any) -> Evaluation: ...
 
@@ -147,7 +147,6 @@ class Task:
     spaces: Mapping[str, Mapping[str, Any]]  # by recipe: what a search may vary among those
     read: Callable[[Any, Any], Data]  # (source, options)
     job: Callable[[Any, Plan], Job]  # (data, plan)
-    # (load the Keras model, state). It is given a loader so that it can import its layers first.
-    restore: Callable[[Callable[[], keras.Model], dict[str, Any]], Trained]
+    restore: Callable[[Path, dict[str, Any]], Trained]  # (the saved Keras model, state)
     # (data, recipe, test size). Refuses data that cannot be trained on, before TensorFlow is imported.
     check: Callable[[Any, str, float | None], object] = lambda *_: None

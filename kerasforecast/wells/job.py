@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import keras
@@ -80,15 +80,8 @@ class WellJob:
         )
 
     def finish(self) -> TrainedWells:
-        columns = self.field.columns
-        pair = [
-            columns.targets.index(name) for name in (columns.oil, columns.water) if name in columns.targets
-        ]
-        volumes = WellVolumes(pair if len(pair) == 2 else None, name="volumes")
+        volumes, inputs = self._volumes(), self._volume_inputs
         model = assemble(self.features, self.network, volumes, self.state)
-        scaling = {name: self.scaled[name] for name in SCALING if name in self.scaled}
-        inputs = {"output": self._network_output(), **scaling}
-        self.medians = volumes.parts(inputs)[1].numpy()
         if self.split.validation < self.split.test:
             validating = self.origins >= self.split.validation - 1
             recent = slice(-max(CALIBRATION_ORIGINS + 2 * self.field.horizon, int(validating.sum())), None)
@@ -99,7 +92,7 @@ class WellJob:
             self._fit_gains(self.split.test)
         return TrainedWells(model, self.state)
 
-    def validation_error(self, trained: TrainedWells) -> float:
+    def validation_error(self) -> float:
         """The MAE of p50 as a share of the mean volume, averaged over the targets."""
         first = self.split.validation - 1
         actual, cells = self.actual[first:], (0, 1, 2)
@@ -220,6 +213,23 @@ class WellJob:
             return tf.nest.map_structure(partial(tf.gather, indices=origins), examples)
 
         return tf.data.Dataset.range(len(unit)), take
+
+    def _volumes(self) -> WellVolumes:
+        columns = self.field.columns
+        pair = [
+            columns.targets.index(name) for name in (columns.oil, columns.water) if name in columns.targets
+        ]
+        return WellVolumes(pair if len(pair) == 2 else None, name="volumes")
+
+    @cached_property
+    def _volume_inputs(self) -> Arrays:
+        scaling = {name: self.scaled[name] for name in SCALING if name in self.scaled}
+        return {"output": self._network_output(), **scaling}
+
+    @cached_property
+    def medians(self) -> np.ndarray:
+        """p50 at every origin, before any calibration."""
+        return self._volumes().parts(self._volume_inputs)[1].numpy()
 
     def _network_output(self) -> np.ndarray:
         size = max(1, 20 * WELLS_PER_BATCH // (len(self.seen.wells) * self.field.horizon))

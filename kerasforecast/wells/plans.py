@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kerasforecast.errors import DataWarning, InputError
-from kerasforecast.io.wording import Routine, quoted
+from kerasforecast.io.wording import quoted, unusual
 from kerasforecast.wells.field import Field
 from kerasforecast.wells.layout import check_located
 from kerasforecast.wells.reading import open_rows
@@ -56,9 +56,8 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
         )
         injection[np.isnan(injection) & (days_on == 0)] = 0
 
-    for note in rows.table.notes + rows.notes:
-        if not isinstance(note, Routine):
-            warn(f"In the plan: {note}")
+    for note in unusual(rows.table.notes + rows.notes):
+        warn(f"In the plan: {note}")
     for name in (columns.injection, columns.days_on):
         if name and name not in columns.known and rows.table.has(name):
             warn(f"The plan's {name!r} is not used, because the model was trained without --known {name}.")

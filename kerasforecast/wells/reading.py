@@ -1,7 +1,6 @@
 """Read a field's production table, for training or for a trained model."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from kerasforecast.errors import InputError
 from kerasforecast.io.options import Format, listed
 from kerasforecast.io.tables import Table, read_table
-from kerasforecast.io.wording import Routine, quoted
+from kerasforecast.io.wording import quoted
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.field import Columns, Field
 from kerasforecast.wells.headers import required, usual
@@ -59,7 +58,7 @@ def reread_field(source: Any, options: WellOptions, columns: Columns, layout: La
     field = _field(rows, columns, read_layout(options, columns.well, rows.notes, layout), horizon, options)
     if options.connections is not None:
         _check_connections(field)
-    return replace(field, notes=[note for note in field.notes if not isinstance(note, Routine)])
+    return field
 
 
 def open_rows(source: Any, options: Format, columns: Columns) -> Rows:

@@ -1,9 +1,10 @@
 """The wells task's recipes and entry points."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from kerasforecast.errors import InputError
+from kerasforecast.io.keras_file import load_model
 from kerasforecast.models.spec import Range
 from kerasforecast.training.protocol import Job, Plan, Task, Trained
 from kerasforecast.wells.field import Field
@@ -57,11 +58,11 @@ def _job(field: Field, plan: Plan) -> Job:
     return WellJob(field, plan, split_months(field, plan.recipe, plan.test_size))
 
 
-def _restore(load: Callable[[], Any], state: dict[str, Any]) -> Trained:
-    import kerasforecast.models.wells  # noqa: F401  (registers the layers)
+def _restore(path: Path, state: dict[str, Any]) -> Trained:
+    import kerasforecast.wells.assembly  # noqa: F401  (registers the layers that only wells have)
     from kerasforecast.wells.trained import TrainedWells
 
-    return TrainedWells(load(), state)
+    return TrainedWells(load_model(path), state)
 
 
 TASK = Task(

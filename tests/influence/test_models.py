@@ -7,7 +7,6 @@ from kerasforecast import models
 from kerasforecast.errors import InputError
 from kerasforecast.influence import simulator
 from kerasforecast.influence.task import TASK
-from kerasforecast.io.keras_file import load_model
 from kerasforecast.training.protocol import Control
 from kerasforecast.training.settings import make_plan
 from tests.influence.helpers import networks
@@ -50,7 +49,7 @@ def test_the_registry_has_the_papers_models():
 def test_a_reloaded_model_serves_unequal_graphs_in_one_batch(data, name, tmp_path):
     job, trained = train(data, name, "default", **({"heat_softmax": "nodes"} if name == "has-gnn" else {}))
     trained.keras_model.save(tmp_path / "model.keras")
-    reloaded = TASK.restore(lambda: load_model(tmp_path / "model.keras"), trained.state)
+    reloaded = TASK.restore(tmp_path / "model.keras", trained.state)
 
     requests = [trained.request(networks(graph)) for graph in GRAPHS[1:]]
     batch = as_a_server_pads(requests)

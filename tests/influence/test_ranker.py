@@ -129,7 +129,7 @@ def test_no_test_label_reaches_the_model():
         trained = job.finish()
         return (
             trained.state,
-            job.validation_error(trained),
+            job.validation_error(),
             [w.tolist() for w in trained.keras_model.get_weights()],
         )
 

@@ -86,7 +86,7 @@ class Job:
             state={}, keras_model=SimpleNamespace(save=lambda path: path.write_text("toy"))
         )
 
-    def validation_error(self, trained):
+    def validation_error(self):
         return math.nan if self.plan.settings["units"] == 7 else self.curve[-1] + self.plan.seed / 100
 
     def evaluate(self, trained):

@@ -91,6 +91,6 @@ SETTINGS = {"units": 32, "depth": 2, "teacher_forcing": 0.0}
 SPACE = {"units": (16, 32, 64), "depth": (1, 2, 3), "teacher_forcing": (0.0, 0.5, 1.0)}
 RECIPES = {"paper": {"scaling": "unit", "epochs": 80}}
 SPECS = (
-    ModelSpec("seq2seq", seq2seq, SETTINGS, SPACE, RECIPES),
-    ModelSpec("attention-seq2seq", attention_seq2seq, SETTINGS, SPACE, RECIPES),
+    ModelSpec("seq2seq", seq2seq, SETTINGS, SPACE, RECIPES, takes_stages=True),
+    ModelSpec("attention-seq2seq", attention_seq2seq, SETTINGS, SPACE, RECIPES, takes_stages=True),
 )
