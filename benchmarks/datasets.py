@@ -10,6 +10,7 @@ SENSORS = {"steel": "Usage_kWh", "turbine": "NOX", "ETTh1": "OT", "sru": "y1"}
 SENSOR_HORIZON = 12
 ETT_ROWS, ETT_HORIZON = (8_640, 2_880, 2_880), 96
 WELL_HORIZON, WELL_TEST_MONTHS = 3, 24
+SIR_RUNS = 1_000
 NETWORKS = {
     "Health": "out.moreno_health_health",
     "Highschool": "out.moreno_highschool_highschool",

@@ -1,6 +1,6 @@
 """How far sampled centralities lie from the exact ones.
 
-python benchmarks/influence_sampling.py GRAPH...
+python benchmarks/checks/influence_sampling.py GRAPH...
 """
 
 import sys

@@ -1,7 +1,7 @@
 """Run exports on another TensorFlow's C++ runtime, and compare with their example replies.
 
 python -m venv old && old/bin/pip install tensorflow-cpu==2.20.0
-python benchmarks/serving_other_runtime.py old/lib/python3.11/site-packages/tensorflow saved_models
+python benchmarks/checks/serving_other_runtime.py old/lib/python3.11/site-packages/tensorflow saved_models
 """
 
 import json

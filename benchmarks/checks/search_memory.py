@@ -1,6 +1,6 @@
 """Resident memory over a long search in one process (Linux).
 
-python benchmarks/search_memory.py sensors|wells|influence [--trials 100]
+python benchmarks/checks/search_memory.py sensors|wells|influence [--trials 100]
 """
 
 import argparse

@@ -1,0 +1,104 @@
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import RidgeCV
+from sklearn.metrics import r2_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import kerasforecast as kf
+from benchmarks.datasets import NETWORKS, SIR_RUNS, Setup
+from benchmarks.timing import seconds
+from kerasforecast.influence import centrality, simulator, sir
+from kerasforecast.influence.evaluation import kendall
+from kerasforecast.influence.network import CENTRALITIES, Network
+from kerasforecast.influence.split import split_nodes
+from kerasforecast.training.protocol import Control
+
+METRICS = {"strength": ("r2", r2_score), "sir": ("kendall_tau", kendall)}
+
+
+def accuracy(setup: Setup, name: str, labels: str) -> dict[str, float]:
+    """The mean of ten splits. The references run here, since they need the same labels and splits."""
+    data, (metric, score), rows = (
+        kf.InfluenceRanker(labels=labels).read(setup.network(name)),
+        METRICS[labels],
+        [],
+    )
+    x, y = _reference_features(data.members[0]), data.labels
+    for seed in map(setup.draw, range(10)):
+        row, split = {}, split_nodes(data, None, seed)
+        for model in ("has-gnn", "mlp"):
+            row[model] = (
+                kf.InfluenceRanker(model=model, seed=seed).fit(data).metrics_["scores"][model][metric]
+            )
+        references = {
+            "ridge": make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13))),
+            "extra trees": ExtraTreesRegressor(min_samples_leaf=2, random_state=seed),
+        }
+        for label, reference in references.items():
+            row[label] = score(
+                y[split.test], reference.fit(x[split.known], y[split.known]).predict(x[split.test])
+            )
+        rows.append(row)
+    table = pd.DataFrame(rows)
+    return {**table.mean(), "spread": table["has-gnn"].std()}
+
+
+def _reference_features(network: Network) -> np.ndarray:
+    """Centralities, in- and out-degree and reciprocity, and their sums over out- and in-neighbours."""
+    own = np.column_stack(
+        [network.feature(name) for name in (*CENTRALITIES, "in_degree", "out_degree", "mutual")]
+    )
+    return np.hstack([own, network.edges @ own, network.edges.T @ own])
+
+
+def transfer(setup: Setup) -> dict[str, float]:
+    """Trained on the paper's four networks, and scored on the nodes of two others that have out-edges."""
+    model = kf.InfluenceRanker(seed=setup.draw(0)).fit([setup.network(name) for name in list(NETWORKS)[:4]])
+    found = {}
+    for name in list(NETWORKS)[4:]:
+        data = kf.InfluenceRanker().read(setup.network(name))
+        sends = data.feature("out_degree") > 0
+        found[name] = kendall(data.labels[sends], model.trained_.values(data)[sends])
+        for feature in ("out_degree", "spread"):
+            found[f"{name} {feature}"] = kendall(data.labels[sends], data.feature(feature)[sends])
+    return found
+
+
+def speed(setup: Setup, name: str) -> dict[str, float]:
+    """Seconds for labels, features, and 900 steps with their tracing and validation."""
+    warm = kf.InfluenceRanker(runs=1).read(simulator.network(nodes=20)["edges"])  # loads the compiled code
+    warm.labels, warm.feature("degree")
+    data = kf.InfluenceRanker(labels="strength").read(setup.network(name))
+    network = data.members[0]
+    graph = centrality.as_igraph(network.edges)
+    found = {
+        "labels": seconds(lambda: sir.outbreak_sizes(network.edges, network.epidemic, SIR_RUNS)),
+        "features": seconds(lambda: network.centralities),
+        "igraph": seconds(
+            lambda: (graph.degree(), graph.closeness(mode="in"), graph.betweenness(), graph.pagerank())
+        ),
+    }
+    for model in ("gcn", "has-gnn"):
+        ranker = kf.InfluenceRanker(model=model, recipe="paper", settings={"patience": 900})
+        job = ranker.task.job(data, ranker.plan())
+        found[model] = seconds(lambda job=job: job.fit(Control()))
+    matrices = {key: getattr(network, key).tocoo() for key in ("edges", "first_order", "second_order")}
+    np.savez(
+        setup.handover("graph", name),
+        **{key: np.stack(matrix.coords) for key, matrix in matrices.items()},
+        **{f"{key}_values": matrix.data for key, matrix in matrices.items()},
+        features=job.scaling.features(job.features),
+        train=job.split.train,
+        validation=job.split.validation,
+        labels=data.labels,
+        infection=network.epidemic.infection,
+    )
+    return found
+
+
+def large(setup: Setup) -> dict[str, float]:
+    """100,000 simulated nodes and a million edges: labels, features, training and scores."""
+    edges = simulator.network(nodes=100_000, degree=11.0, community=200)["edges"]
+    return {"minutes": seconds(lambda: kf.InfluenceRanker().fit(edges)) / 60}

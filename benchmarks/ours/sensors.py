@@ -1,0 +1,101 @@
+import json
+import statistics
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import kerasforecast as kf
+from benchmarks.datasets import ETT_HORIZON, ETT_ROWS, SENSOR_HORIZON, SENSORS, Setup
+from benchmarks.timing import median_ms, seconds
+from kerasforecast.cli.main import main
+
+BARE_STEPS = 24
+
+
+def _train(file: Path, *options: object) -> dict[str, Any]:
+    run = file.with_name("run")
+    main(["train", "sensors", str(file), "--out", str(run), *map(str, options)], standalone_mode=False)
+    return json.loads((run / "metrics.json").read_text())
+
+
+def train(setup: Setup, name: str, seed: int) -> dict[str, float]:
+    """The whole command, with its report and run folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        setup.readings(name).to_csv(file := Path(folder, "plant.csv"), index=False)
+        metrics = _train(file, "--target", SENSORS[name], "--horizon", SENSOR_HORIZON, "--seed", seed)
+    return {"coverage": metrics["coverage"], **{row: each["rmse"] for row, each in metrics["scores"].items()}}
+
+
+def ett(setup: Setup, seed: int) -> dict[str, float]:
+    table, (_, validation, test) = setup.ett(), ETT_ROWS
+    model = kf.SensorForecaster(
+        target=list(table.columns[1:]),
+        horizon=ETT_HORIZON,
+        validation_size=validation,
+        test_size=test,
+        seed=seed,
+    )
+    return {row: each["rmse"] ** 2 for row, each in model.fit(table).metrics_["scores"].items()}
+
+
+def _barely_trained(setup: Setup, name: str) -> kf.SensorForecaster:
+    model = kf.SensorForecaster(target=SENSORS[name], horizon=SENSOR_HORIZON, epochs=1)
+    return model.fit(setup.readings(name))
+
+
+def one_forecast(setup: Setup, name: str) -> dict[str, float]:
+    model, recent = _barely_trained(setup, name), setup.readings(name).tail(200)
+    return {"ms": median_ms(lambda: model.predict(recent))}
+
+
+def one_request(setup: Setup, name: str) -> dict[str, float]:
+    """On TensorFlow's C++ session, as in TF Serving but without HTTP, in turn with a bare network."""
+    import keras
+
+    model = _barely_trained(setup, name)
+    request = {port: array[:1] for port, array in model.example_.items()}
+    columns, settings = request["readings"].shape[-1], model.plan_.settings
+    window = x = keras.Input((BARE_STEPS, columns), name="window")
+    for _ in range(2):
+        x = keras.layers.Conv1D(settings["filters"], 3, padding="same", activation="relu")(x)
+    x = keras.layers.Bidirectional(keras.layers.LSTM(settings["units"]))(x)
+    with tempfile.TemporaryDirectory() as folder:
+        keras.Model(window, keras.layers.Dense(SENSOR_HORIZON)(x)).export(Path(folder, "bare"), verbose=False)
+        calls = {
+            "ms": _caller(model.export(Path(folder, "ours")).path, request),
+            "bare": _caller(Path(folder, "bare"), {"window": np.ones((1, BARE_STEPS, columns), "float32")}),
+        }
+    laps = [{side: seconds(call) for side, call in calls.items()} for _ in range(2000)]
+    return {side: 1000 * statistics.median(lap[side] for lap in laps) for side in calls}
+
+
+def _caller(folder: Path, request: dict[str, np.ndarray]) -> Callable[[], object]:
+    from kerasforecast.serving import cpp_loader, saved_model, verify
+
+    session = cpp_loader.Session(verify.LIBRARIES, folder)
+    signature = saved_model.read_graph(folder).signature_def["serving_default"]
+    feeds = {info.name: request[name] for name, info in signature.inputs.items()}
+    fetches = [info.name for info in signature.outputs.values()]
+    return lambda: session.run(feeds, fetches)
+
+
+def large(setup: Setup) -> dict[str, float]:
+    """A million simulated rows of 30 sensors, from a CSV file. Memory peaks within two epochs."""
+    import pyarrow
+    import pyarrow.csv
+
+    with tempfile.TemporaryDirectory() as folder:
+        with (file := Path(folder, "plant.csv")).open("wb") as stream:
+            for first in range(0, 1_000_000, 50_000):  # in pieces, so that writing does not set the peak
+                piece = pd.DataFrame(np.random.default_rng(first).normal(100, 20, (50_000, 30))).add_prefix(
+                    "s"
+                )
+                piece["time"] = pd.Timestamp("2020") + pd.to_timedelta(first + piece.index, "min")
+                options = pyarrow.csv.WriteOptions(include_header=first == 0)
+                pyarrow.csv.write_csv(pyarrow.table(piece), stream, options)
+        _train(file, "--target", "s0", "--horizon", SENSOR_HORIZON, "--epochs", 2)
+    return {}

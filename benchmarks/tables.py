@@ -1,0 +1,56 @@
+"""Results as Markdown."""
+
+from collections.abc import Callable, Iterable, Sequence
+from statistics import fmean
+
+import pandas as pd
+
+from benchmarks.jobs import Job
+from benchmarks.rows import Figure, Row
+from kerasforecast.search.pages import markdown
+
+Results = Callable[[Job], dict[str, float]]
+
+
+def compared(rows: Iterable[Row], result: Results) -> str:
+    table = pd.DataFrame([line(row, result) for row in rows])
+    return markdown(table.loc[:, (table != "").any()])
+
+
+def line(row: Row, result: Results) -> dict[str, str]:
+    def value(figure: Figure) -> float:
+        jobs, name = figure
+        return fmean(result(job)[name] for job in jobs)
+
+    def listed(figures: dict[str, Figure]) -> str:
+        return "; ".join(f"{label} {_number(value(figure))}" for label, figure in figures.items())
+
+    ours, peers, ratio, target = value(row.ours), list(map(value, row.peers.values())), None, ""
+    if peers:
+        ratio = ours / max(peers) if row.higher_is_better else min(peers) / ours
+    if row.reach is not None:
+        met = ours >= row.reach if row.higher_is_better else ours <= row.reach
+        target = f"{row.reach:,g}: {'met' if met else 'missed'}"
+    elif row.lead and ratio:
+        target = f"{row.lead:.3g}x: {'met' if ratio >= row.lead else 'missed'}"
+    return {
+        "measure": row.title,
+        "ours": _number(ours),
+        "peers": listed(row.peers),
+        "lead": "" if ratio is None else f"{ratio:.2f}x",
+        "target": target,
+        "beside": listed(row.beside),
+    }
+
+
+def by_operation(jobs: Sequence[Job], result: Results) -> str:
+    rows = []
+    for job in jobs:
+        (task, size), interface = job.arguments, job.function.rpartition(".")[2].replace("_", " ")
+        times = {name: f"{value:.2f}" for name, value in result(job).items() if name not in ("wall", "gib")}
+        rows.append({"from": interface, "task": task, "size": f"{size:,}", **times})
+    return markdown(pd.DataFrame(rows).fillna(""))
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
