@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheel
 
 demo: .venv/product
 	$(BIN)/kerasforecast demo
@@ -13,6 +13,9 @@ lint: .venv/tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+wheel:
+	PYTHON=$(PYTHON) .ci/check-install
 
 .venv/product: setup.cfg
 	$(PYTHON) -m venv .venv

@@ -41,3 +41,9 @@ def test_imports_run_one_way():
     assert {
         (home, other) for home, other in pairs if home in ("search", "serving", "report") and other in TASKS
     } == set()
+
+
+def test_every_check_in_a_graph_holds_a_tensor_back():
+    """A bare assertion races with the ops after it, so what it guards would fail only now and then."""
+    asserting = [path.name for path in PACKAGE.rglob("*.py") if "tf.debugging" in path.read_text("utf-8")]
+    assert asserting == ["checks.py"]

@@ -1,13 +1,19 @@
-"""The manual's Python examples, the training scripts and the studies' quick modes run."""
+"""The manual's examples, the training scripts and the studies' quick modes run."""
 
+import json
 import re
 import runpy
+import shlex
+import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 import kerasforecast as kf
+from tests.sensors.plants import plant
 
 ROOT = Path(__file__).parents[1]
 
@@ -23,13 +29,50 @@ def run(script, *words, monkeypatch):
     runpy.run_path(str(script), run_name="__main__")
 
 
-@pytest.mark.parametrize("page", ["sensors", "wells", "influence", "models/sensors", "development"])
+def commands(page):
+    text = page.read_text(encoding="utf-8").replace("\\\n", "")
+    return [shlex.split(line, comments=True) for line in re.findall(r"^ *kerasforecast (.*)", text, re.M)]
+
+
+@pytest.mark.parametrize("page", ["sensors", "wells", "influence", "models/sensors", "tuning", "development"])
 def test_python_examples(page):
     examples = re.findall(
         r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.S
     )
     assert examples
     exec("\n".join(examples), {})
+
+
+def test_the_serving_example(monkeypatch):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/serving.md").read_text("utf-8"), re.S)
+    stored, sent = ROOT / "tests/stored/format-1/sensors", []
+    shutil.copytree(stored / "run", "run")
+
+    def post(url, data):
+        sent.append(json.loads(data))
+        return SimpleNamespace(json=lambda: {"outputs": {"forecast": []}})
+
+    monkeypatch.setitem(sys.modules, "requests", SimpleNamespace(post=post))
+    exec(example, {"table": stored / "input.csv"})
+    assert set(sent[0]["inputs"]) == set(kf.load("run").keras_model.input)
+
+
+def test_the_readmes_commands(cli):
+    plant(200).rename(columns={"y": "temperature"}).to_csv("plant.csv", index=False)
+    for words in commands(ROOT / "README.md"):
+        if words != ["demo"]:  # `make wheel` runs that
+            done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
+            assert done.exit_code == 0, done.output
+    assert len(pd.read_csv("forecast.csv")) == 12
+    assert Path("saved_models/plant/1/saved_model.pb").exists()
+
+
+def test_every_command_in_the_docs_has_valid_options(cli):
+    found = [words for page in ROOT.glob("docs/**/*.md") for words in commands(page)]
+    assert len(found) > 10
+    for words in found:
+        done = cli(*words, "--help")
+        assert done.exit_code == 0, f"{words}: {done.output}"
 
 
 def test_links_lead_somewhere():

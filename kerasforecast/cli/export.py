@@ -20,14 +20,17 @@ if TYPE_CHECKING:
     "--to",
     type=click.Path(path_type=Path),
     metavar="saved_models/NAME",
-    help="The model's folder, which gets a new version. By default NAME is the run's.",
+    help="The model's folder, which gets a new version. By default NAME is the run's or search's.",
 )
 @click.option("--allow-breaking", is_flag=True, help="Export even if the live version's clients must change.")
 def export(run: Path, to: Path | None, allow_breaking: bool) -> None:
     """Export a run to TF Serving, after checking that it gives the same predictions."""
+    from kerasforecast.search.folder import BEST
     from kerasforecast.serving.versions import Versions
 
-    to = to or Path("saved_models", run.resolve().name)
+    # Every comparison's run has the same name, and one plant's model must not go live over another's.
+    named = run.resolve().parent if run.resolve().name == BEST else run.resolve()
+    to = to or Path("saved_models", named.name)
     Versions(to)  # a wrong folder is reported before TensorFlow loads
     exported = kerasforecast.load(run).export(to, allow_breaking=allow_breaking)
     click.echo("\n".join(summary(exported)))
@@ -42,7 +45,9 @@ def summary(exported: Export) -> Iterator[str]:
     yield "\nTest scores, each on its own run's test data:"
     yield f"  version {exported.version} (new): {_scores(exported.scores)}"
     if exported.previous is not None:
-        yield f"  version {exported.previous} (live until now): {_scores(exported.previous_scores)}"
+        state = "pinned, and still live" if exported.pinned else "live until now"
+        yield f"  version {exported.previous} ({state}): {_scores(exported.previous_scores)}"
+    if exported.previous is not None and not exported.pinned:
         yield f"\nTo stay on version {exported.previous}, its model's entry in {config.FILE} needs the line"
         yield f"  {config.pin_line(exported.previous)}"
     yield f"\nServe it:\n  {exported.docker_command}"

@@ -2,10 +2,13 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from importlib import import_module
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
@@ -35,6 +38,11 @@ def write(estimator: Estimator, source: Any, scratch: Path) -> dict[str, Any]:
         )
     kind = type(estimator)
     values = {name: value for name, value in values.items() if name not in tables}
+    for name, value in values.items():
+        if not _is_plain(value):
+            raise InputError(
+                f"Workers take files or a DataFrame. Give {name} as such, not as a {type(value).__name__}."
+            )
     return {"estimator": [kind.__module__, kind.__name__], "values": as_json(values), "tables": tables}
 
 
@@ -45,3 +53,9 @@ def read(brief: dict[str, Any]) -> tuple[Estimator, Any]:
     }
     source = values.pop("source")
     return getattr(import_module(module), name)(**values), source
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return all(map(_is_plain, value.values() if isinstance(value, Mapping) else value))
+    return value is None or isinstance(value, str | Path | Real | np.bool_)

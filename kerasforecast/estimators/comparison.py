@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -43,7 +44,7 @@ def compare(
         data: what the estimator's `fit` takes.
         models: names from the task's registry; None is all of them.
         save_best: keep the model that is best on validation data as the run folder `out/best`.
-        overwrite: replace a comparison in `out` that was made with other data or settings.
+        overwrite: replace a comparison in `out` that was made with other data or settings, or is larger.
         trials, minutes: each model's budget; 10 trials if neither is given. With `trials=0` the
             settings are scored as they are.
         method: "random", "bayesian" or "hyperband".
@@ -58,13 +59,25 @@ def compare(
     if estimator.test_size == 0:
         raise InputError("Models are compared on test data, so --test-size cannot be 0.")
     search = Search(estimator, data, out, **options)
-    search.folder.check_replaceable(search.setup, overwrite)
-    entered = search.candidates(listed(models) or list(registry(estimator.task.name)))
+    names = listed(models) or list(registry(estimator.task.name))
+    extent = {
+        "models": names,
+        "seeds": seeds,
+        "trials": search.budget.trials,
+        "minutes": search.budget.minutes,
+    }
+    search.folder.check_replaceable(search.setup, extent, overwrite)
+    entered = search.candidates(names)
     from kerasforecast.search.results import collect
 
     with search.folder.opened():
         comparison = collect(search.run(entered, seeds))
-        _publish(comparison, search, seeds, save_best)
+        try:
+            _publish(comparison, search, extent, save_best, overwrite)
+        except Exception:
+            if save_best and not search.folder.read(RESULTS):  # the tables need not go down with the model
+                _publish(comparison, search, extent, False, overwrite)
+            raise
     return comparison
 
 
@@ -93,7 +106,9 @@ def hypermodel(estimator: Estimator, data: Any, space: Mapping[str, Any] | None 
     return TaskHyperModel(estimator.task, data, candidate)
 
 
-def _publish(comparison: Comparison, search: Search, seeds: int, save_best: bool) -> None:
+def _publish(
+    comparison: Comparison, search: Search, extent: dict[str, Any], save_best: bool, overwrite: bool
+) -> None:
     """Earlier results are replaced only when all of the new ones are on the disk."""
     from kerasforecast.search import pages
 
@@ -106,9 +121,10 @@ def _publish(comparison: Comparison, search: Search, seeds: int, save_best: bool
     )
     best_key = digest(search.data_key, asdict(best.plan()), best.refit)
     saved_key = (folder.read(RESULTS) or {}).get("best_key") if (folder.path / BEST).exists() else None
-    facts = {"recipe": estimator.recipe, "budget": str(search.budget), "seeds": seeds}
+    facts = {"recipe": estimator.recipe, "budget": str(search.budget), "seeds": extent["seeds"]}
     results = {
         "setup": search.setup,
+        "extent": extent,
         **facts,
         "best_model": comparison.best_model,
         "best_key": best_key if save_best else saved_key,
@@ -137,4 +153,6 @@ def _publish(comparison: Comparison, search: Search, seeds: int, save_best: bool
             write_csv(files.enter_context(replacing(folder.path / name)), table)
         if must_train:
             best.save(folder.path / BEST, overwrite=True)
+    if overwrite and not save_best and saved_key not in (None, best_key):
+        shutil.rmtree(folder.path / BEST)  # it belongs to the comparison that was replaced
     comparison.best_run = folder.path / BEST if save_best else None

@@ -49,9 +49,8 @@ class Search:
         self.data = read(estimator, source)
         self.data_key = data_key(estimator, self.data)
         fixed = _fixed_settings(estimator)
-        self.setup = digest(
-            self.data_key, estimator.recipe, estimator.test_size, estimator.seed, fixed, space or {}
-        )
+        choices = estimator.recipe, estimator.test_size, estimator.seed, estimator.refit, method, prune
+        self.setup = digest(self.data_key, choices, fixed, space or {})
         if progress:
             terminal.describe(self.data)
 

@@ -61,7 +61,11 @@ class TrainedRanker:
         return self._run(request)
 
     def ports(self) -> dict[str, Port]:
-        return describe_ports(self.state["columns"], self.keras_model.input, MEANINGS[self.state["labels"]])
+        ports = describe_ports(self.state["columns"], self.keras_model.input, MEANINGS[self.state["labels"]])
+        if only := self.state["only"]:  # in the signature, since another graph would break every client
+            meaning = f"{ports['edges'].meaning} Only the graph {only['fingerprint'][:12]} is accepted."
+            ports["edges"] = replace(ports["edges"], meaning=meaning)
+        return ports
 
     def features(self, data: Networks) -> np.ndarray:
         return feature_matrix(data, self.state["columns"], self.state["noise"])

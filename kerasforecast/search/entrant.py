@@ -10,6 +10,9 @@ from kerasforecast.search.space import Candidate
 from kerasforecast.search.trial import Assignment, Outcome
 from kerasforecast.training.protocol import Plan, Settings
 
+# Failing takes no time, so a budget in minutes alone would never run out.
+MOST_FAILURES_IN_A_ROW = 5
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -104,7 +107,10 @@ class Entrant:
     def _affords(self, number: int) -> bool:
         seconds = self._seconds_left()
         has_time = seconds is None or seconds > 0 or number == 0
-        return has_time and (self.budget.trials is None or number < self.budget.trials)
+        if self.budget.trials is not None:
+            return has_time and number < self.budget.trials
+        latest = list(self.trials.values())[-MOST_FAILURES_IN_A_ROW:]
+        return has_time and sum(bool(trial.outcome.error) for trial in latest) < MOST_FAILURES_IN_A_ROW
 
     def _seconds_left(self) -> float | None:
         spent = sum(trial.outcome.seconds for trial in self.trials.values())
@@ -113,9 +119,8 @@ class Entrant:
     def _load_trials(self) -> None:
         files = (self.folder.path / self._trials_folder).glob("[0-9]*.json")
         for number in sorted(int(file.stem) for file in files if file.stem.isdecimal()):
-            # With fewer trials asked for than are stored, the rest would make the budgets unequal.
-            is_wanted = self.budget.trials is None or number < self.budget.trials
-            if is_wanted and (stored := self.folder.read(self._trial_file(number))):
+            # With a smaller budget than is stored, the rest would make the models' budgets unequal.
+            if self._affords(number) and (stored := self.folder.read(self._trial_file(number))):
                 self.trials[number] = Trial(stored["values"], Outcome(**stored["outcome"]))
         if self.winner() is None:
             self.trials.clear()  # when all failed, the cause may have been mended since

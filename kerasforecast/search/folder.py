@@ -47,14 +47,20 @@ class SearchFolder:
                 f"{FORMAT}. Upgrade kerasforecast."
             )
 
-    def check_replaceable(self, setup: str, overwrite: bool) -> None:
-        """More trials, seeds or models carry a comparison on. Any other change would replace it."""
+    def check_replaceable(self, setup: str, extent: dict[str, Any], overwrite: bool) -> None:
+        """More budget, seeds or models carry a comparison on. Any other change would replace it."""
         earlier = self.read(RESULTS)
-        if earlier and earlier["setup"] != setup and not overwrite:
-            raise InputError(
-                f"{self.path} holds a comparison made with other data, options, settings or ranges. "
-                "Choose another --out, or replace it with --overwrite."
-            )
+        if not earlier or overwrite:
+            return
+        if earlier["setup"] != setup:
+            kind = "made with other data, options, settings or ranges"
+        elif lost := [name for name, was in earlier["extent"].items() if not _covers(extent[name], was)]:
+            kind = f"with {lost[0]} {earlier['extent'][lost[0]]}, which this one would drop"
+        else:
+            return
+        raise InputError(
+            f"{self.path} holds a comparison {kind}. Choose another --out, or replace it with --overwrite."
+        )
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -81,3 +87,10 @@ class SearchFolder:
 
     def write(self, name: str, content: dict[str, Any]) -> None:
         write_text(self.path / name, as_json({**content, "written_by": __version__}) + "\n")
+
+
+def _covers(now: Any, was: Any) -> bool:
+    """A limit of None is no limit."""
+    if isinstance(was, list):
+        return set(now) >= set(was)
+    return now is None or (was is not None and now >= was)

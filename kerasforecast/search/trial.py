@@ -65,6 +65,8 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
     if not math.isfinite(validation_error):
         raise InputError(f"The validation error is {validation_error}.")
     evaluation = job.evaluate(job.finish()) if assignment.number is None else None
+    if evaluation and not evaluation.scores:
+        raise InputError(" ".join(evaluation.verdict))
     return Outcome(
         validation_error,
         stopped=referee.stopped,

@@ -49,7 +49,7 @@ class Forecaster:
     def __init__(self, windows: Windows, split: Split, settings: Settings, choices: Choices) -> None:
         self.layout: Layout = windows.layout
         self.settings = settings
-        columns = (windows.data.frame[name].to_numpy() for name in self.layout.inputs["readings"])
+        columns = (windows.data.values.columns[name] for name in self.layout.inputs["readings"])
         gappy = [index for index, x in enumerate(columns) if np.isnan(x[split.training_rows]).mean() > 0.01]
         self.features = features = Features(self.layout, settings, gappy)
         shape = len(self.layout.steps), features.targets
@@ -109,7 +109,8 @@ class Forecaster:
         # Named, so that reports can find them. Only training reads the teacher, so this passes a stand-in.
         named = {key: layers.Identity(name=f"network_{key}")(x) for key, x in inputs.items()}
         scaled = forecasts(prepared, named, lambda: self.base)
-        outputs = {name: features.unscale_targets(scaled[..., index]) for index, name in enumerate(OUTPUTS)}
+        in_users_units = features.unscale_targets(ops.transpose(scaled, (3, 0, 1, 2)))
+        outputs = dict(zip(OUTPUTS, ops.unstack(in_users_units), strict=True))
 
         in_units = layers.Lambda(lambda errors: errors / self.band.unit, tuple(self.actual.shape[1:]))
         fed = {key: keras.Input(x.shape[1:], dtype=x.dtype, name=key) for key, x in prepared.items()}

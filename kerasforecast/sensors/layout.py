@@ -63,14 +63,14 @@ class Layout:
             "static_categories": "Labels that are fixed for the series.",
         }
         ports = {
-            name: Port(
-                meanings[name], names, sorted({label for n in names for label in self.labels.get(n, ())})
-            )
+            name: Port(meanings[name], names, {n: self.labels[n] for n in names if n in self.labels})
             for name, names in self.inputs.items()
         }
         steps = f"step {self.horizon}" if len(self.steps) == 1 else f"steps 1 to {self.horizon}"
         if self.series:
-            ports["series"] = Port('The series. "" is one that was not trained on.', ids=self.series)
+            ports["series"] = Port(
+                'The series. "" is one that was not trained on.', ids={"series": self.series}
+            )
         if self.calendar:
             ports["times"] = Port(f"The local wall-clock time of {steps} ahead, as seconds since 1970.")
         targets = self.columns.targets

@@ -59,7 +59,7 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
     present, series = np.unique(grid.series, return_inverse=True)
     return Readings(
         columns=columns,
-        frame=values.frame(len(times)),
+        values=values,
         times=times,
         clock=clock,
         series=series,

@@ -2,12 +2,16 @@
 
 import hashlib
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from kerasforecast.io.clock import Clock
+
+if TYPE_CHECKING:
+    from kerasforecast.sensors.values import Values
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Readings:
     """
 
     columns: Columns
-    frame: pd.DataFrame  # numbers as float64 with NaN for blanks, declared or not; labels as category
+    values: "Values"
     times: pd.Index  # on the user's calendar, or each series' row numbers from 0
     clock: Clock
     series: np.ndarray  # for each row, an index into series_names
@@ -47,6 +51,11 @@ class Readings:
     notes: list[str] = field(default_factory=list)
     validation_size: int | None = None  # in time steps, as the user gave it
     rows_read: int | None = None  # before repeats were merged and gaps filled
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """Numbers as float64 with NaN for blanks, declared or not; labels as category."""
+        return self.values.frame(len(self.times))
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -63,5 +72,6 @@ class Readings:
         digest = hashlib.sha256(repr(choices).encode())
         for part in (pd.util.hash_pandas_object(self.frame), pd.util.hash_pandas_object(self.times)):
             digest.update(part.to_numpy().tobytes())
+        digest.update((self.clock.zone or "").encode())  # it sets the calendar inputs
         digest.update(self.stretch.tobytes())
         return digest.hexdigest()

@@ -9,15 +9,15 @@ DAY = 86_400
 
 
 def target_values(data: Readings) -> np.ndarray:
-    return data.frame[data.columns.targets].to_numpy("float64")
+    return np.column_stack([data.values.columns[name] for name in data.columns.targets])
 
 
 def last_observed(data: Readings) -> np.ndarray:
     """Each series' last row with a reading, or -1. Later rows hold only what is known ahead."""
-    measured = np.zeros(len(data.frame), bool)
+    measured = np.zeros(len(data.times), bool)
     for name in (*data.columns.targets, *data.columns.past):
         if name not in data.columns.categorical:
-            measured |= ~np.isnan(data.frame[name].to_numpy())
+            measured |= ~np.isnan(data.values.columns[name])
     last = np.full(len(data.series_names), -1)
     rows = np.flatnonzero(measured)
     np.maximum.at(last, data.series[rows], rows)
@@ -26,7 +26,7 @@ def last_observed(data: Readings) -> np.ndarray:
 
 def observed_rows(data: Readings) -> np.ndarray:
     """A mask of the rows up to each series' last reading."""
-    return np.arange(len(data.frame)) <= last_observed(data)[data.series]
+    return np.arange(len(data.times)) <= last_observed(data)[data.series]
 
 
 def history_length(data: Readings, rows: np.ndarray) -> np.ndarray:

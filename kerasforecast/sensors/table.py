@@ -13,10 +13,10 @@ def forecast_table(data: Readings, origins: np.ndarray, times: pd.Index, values:
     targets, steps = data.columns.targets, len(data.steps)
     origin, target, step = np.indices((len(origins), len(targets), steps), "int32").reshape(3, -1)
     columns = {
-        "series": pd.Index(data.series_names)[data.series[origins]][origin],
-        "target": pd.Index(targets)[target],
-        "origin": data.times[origins][origin],
-        "time": times[origin * steps + step],
+        "series": pd.array(data.series_names, "str").take(data.series[origins][origin]),
+        "target": pd.array(targets, "str").take(target),
+        "origin": data.times.take(origins[origin]),
+        "time": times.take(origin * steps + step),
         "step": np.array(data.steps)[step],
     }
     numbers = {

@@ -19,16 +19,20 @@ class Windows:
     def __init__(self, data: Readings, layout: Layout) -> None:
         self.data, self.layout = data, layout
         self.targets = target_values(data)
-        self._tables = {name: self.table(data.frame, name) for name in layout.inputs}
+        # Numbers skip the frame, whose upkeep would be a third of a single forecast's time.
+        self._tables = {
+            name: self.table(data.frame if name.endswith("categories") else data.values.columns, name)
+            for name in layout.inputs
+        }
         self._seconds = layout.wall_seconds(data.times) if layout.calendar else None
         trained = set(layout.series)
         self._series = np.array([name if name in trained else "" for name in data.series_names], object)
 
-    def table(self, frame: pd.DataFrame, name: str) -> np.ndarray:
+    def table(self, frame: pd.DataFrame | Arrays, name: str) -> np.ndarray:
         """The columns of the input `name`, as `[rows, columns]`."""
         columns = self.layout.inputs[name]
         if not name.endswith("categories"):
-            return np.stack([frame[column].to_numpy("float64") for column in columns], axis=1)
+            return np.stack([np.asarray(frame[column], "float64") for column in columns], axis=1)
         labels = [self.layout.labels[column] for column in columns]
         codes = [
             pd.Index(known).get_indexer(frame[column].astype(str))

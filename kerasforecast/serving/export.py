@@ -24,6 +24,7 @@ class Export:
     scores: dict[str, float]
     previous: int | None  # the version that was live before
     previous_scores: dict[str, float]
+    pinned: bool  # whether `models.config` keeps that version live
     notes: list[str]
 
     @property
@@ -78,7 +79,7 @@ def export(
     if pinned := listed.pinned(versions.name):
         notes.append(f"{config.FILE} pins version {max(pinned)}. Remove the pin to serve version {number}.")
     notes += [f"{config.FILE} lists {name!r}, whose folder is gone. Remove it." for name in listed.orphans()]
-    return Export(versions.folder / str(number), difference, scores, live, live_scores, notes)
+    return Export(versions.folder / str(number), difference, scores, live, live_scores, bool(pinned), notes)
 
 
 def _exact_reply(trained: Trained, example: Arrays) -> Arrays:

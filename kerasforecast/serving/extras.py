@@ -76,9 +76,9 @@ def _tensor_lines(name: str, tensor: Tensor) -> Iterator[str]:
     yield f"    {tensor.meaning}"
     if tensor.columns:
         yield f"    Last axis, in order: {_quoted(tensor.columns)}"
-    if tensor.ids:
-        more = " and more; see signature.json" if len(tensor.ids) > _IDS_SHOWN else ""
-        yield f"    One of: {_quoted(tensor.ids[:_IDS_SHOWN])}{more}"
+    for column, ids in tensor.ids.items():
+        more = " and more; see signature.json" if len(ids) > _IDS_SHOWN else ""
+        yield f"    {_quoted([column])} is one of: {_quoted(ids[:_IDS_SHOWN])}{more}"
 
 
 def _quoted(value: object) -> str:

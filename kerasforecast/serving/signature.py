@@ -19,7 +19,7 @@ class Tensor:
     meaning: str = ""
     axes: list[str] = field(default_factory=list)  # names for all of the axes, or for the first few
     columns: list[str] = field(default_factory=list)
-    ids: list[str] = field(default_factory=list)
+    ids: dict[str, list[str]] = field(default_factory=dict)
 
     def layout(self) -> str:
         """Such as `float32 [batch, 24 steps, 7 columns]`."""
@@ -61,7 +61,7 @@ def _tensors(symbols: Mapping[str, Any], ports: Mapping[str, Port]) -> dict[str,
             port.meaning,
             ["batch", *port.axes],
             list(port.columns),
-            list(port.ids),
+            {column: list(ids) for column, ids in port.ids.items()},
         )
     return tensors
 
@@ -92,5 +92,6 @@ def _changes(old: Tensor, new: Tensor, side: str) -> Iterator[str]:
         yield f"had the columns {old.columns} and now has {new.columns}"
     if old.meaning and old.meaning != new.meaning:
         yield f"meant {old.meaning!r} and now means {new.meaning!r}"
-    if side == "input" and new.ids and (lost := sorted(set(old.ids) - set(new.ids))):
-        yield f"no longer accepts {len(lost)} of its ids: {', '.join(map(repr, lost[:5]))}"
+    for column, ids in new.ids.items() if side == "input" else ():
+        if lost := sorted(set(old.ids.get(column, ())) - set(ids)):
+            yield f"no longer accepts {len(lost)} of its ids for {column}: {', '.join(map(repr, lost[:5]))}"

@@ -32,8 +32,10 @@ class Versions:
             raise InputError(f"Export to a folder with the model's name, {example}, not to a version: {to}.")
         if self.folder.is_file() or self.name == config.FILE:
             raise InputError(f"{to} is a file. Export to a folder with the model's name, {example}.")
-        if (self.folder / config.FILE).exists():
-            raise InputError(f"{to} holds several models. Export to one of them: {Path(to) / 'NAME'}.")
+        if (self.folder / config.FILE).exists() or self.name == "saved_models":
+            raise InputError(
+                f"{to} is the folder for all models. Export to one of them: {Path(to) / 'NAME'}."
+            )
         for path in self.existing().values():
             if not (path / "saved_model.pb").exists():
                 raise InputError(

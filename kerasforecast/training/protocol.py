@@ -72,7 +72,7 @@ class Port:
 
     meaning: str
     columns: Sequence[str] = ()  # the last axis, in order
-    ids: Sequence[str] = ()  # the only values accepted, where there is such a list
+    ids: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by column, the only values accepted
     axes: Sequence[str] = ()  # those after the batch; axes of one name are equally long in a request
 
 

@@ -61,7 +61,7 @@ def describe(model: keras.Model, columns: Columns, static: list[str], wells: lis
         ),
         "well": Port(
             'Each well\'s name, or "" for a well that is new to the model.',
-            ids=[*wells, NEW_WELL],
+            ids={"well": [*wells, NEW_WELL]},
             axes=("wells",),
         ),
     }

@@ -195,6 +195,15 @@ def test_quantiles_never_cross(outputs):
     assert (np.diff(forecasts[..., 1:]) >= 0).all()
 
 
+def test_the_band_holds_a_correction_within_its_reach():
+    band, base = ForecastBand(), np.ones((3, 1, 1), "float32")
+    band.build(base.shape)
+    for weight, value in ((band.unit, 2), (band.share, 0.5), (band.reach, 3)):
+        weight.assign([[value]])
+    mean = band(base, np.array([-9, 2, 9], "float32").reshape(3, 1, 1))[:, 0, 0, 0]
+    np.testing.assert_allclose(mean, [-2, 3, 4])
+
+
 def test_strict_lookup_names_an_unknown_id():
     layer = StrictLookup(["", "b", "a"], "pump")
     np.testing.assert_array_equal(layer(tf.constant([["a", ""], ["a", "b"]])), [[2, 0], [2, 1]])

@@ -10,10 +10,12 @@ import pytest
 from scipy import stats
 
 from kerasforecast.errors import InputError
+from kerasforecast.estimators import briefs
 from kerasforecast.estimators.comparison import compare, tune
 from kerasforecast.io import run_folder
 from kerasforecast.search import margins, pages
 from kerasforecast.search.folder import SearchFolder
+from kerasforecast.training.protocol import Evaluation
 from tests.search import toy
 from tests.search.toy import TABLE, Toy
 
@@ -74,7 +76,7 @@ def test_a_failed_trial_shows_its_error_and_never_wins(quick, tmp_path):
 
 def test_when_all_fails_the_cause_is_raised_and_not_remembered(fitted, monkeypatch, tmp_path):
     with monkeypatch.context() as fault:
-        fault.setattr(toy.Job, "finish", lambda job: 1 / 0)
+        fault.setattr(toy.Job, "validation_error", lambda job: 1 / 0)
         with pytest.raises(InputError, match="No model could be trained. good: ZeroDivisionError"):
             compare(Toy(), TABLE, tmp_path, **SMALL)
     assert tune(Toy(), TABLE, tmp_path, trials=3)
@@ -114,7 +116,7 @@ def test_only_what_is_new_or_damaged_is_trained(quick, fitted, tmp_path):
     next(tmp_path.glob("trials/*/0001.json")).write_text('{"val')
     compare(Toy(), TABLE, tmp_path, **SMALL | {"seeds": 3})
     assert [plan.seed for plan, _ in fitted] == [0, 2]
-    assert len(compare(Toy(), TABLE, tmp_path, **SMALL | {"trials": 2}).trials) == 2
+    assert len(compare(Toy(), TABLE, tmp_path, **SMALL | {"trials": 2}, overwrite=True).trials) == 2
 
 
 @pytest.mark.parametrize(
@@ -138,6 +140,47 @@ def test_a_change_never_returns_old_trials_nor_replaces_results_unasked(
     found = compare(estimator, table, tmp_path, **SMALL, **options, overwrite=True)
     assert len(fitted) >= 3  # every trial; a winner that is the same in all respects keeps its scores
     assert found.table["rmse_mean"][0] == pytest.approx(table["level"].sum() + 1.05)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"models": "lucky"}, {"trials": 0}, {"seeds": 1}, {"minutes": 5}, {"method": "hyperband"}],
+    ids=str,
+)
+def test_a_lesser_comparison_does_not_replace_a_greater_unasked(change, quick, tmp_path):
+    compare(Toy(), TABLE, tmp_path, **SMALL)
+    with pytest.raises(InputError, match="--overwrite"):
+        compare(Toy(), TABLE, tmp_path, **SMALL | change)
+    assert len(compare(Toy(), TABLE, tmp_path, **SMALL | {"models": ["lucky", "good"]}).settings) == 2
+
+
+def test_a_replaced_comparison_takes_its_best_run_with_it(quick, tmp_path):
+    compare(Toy(), TABLE, tmp_path, **SMALL | {"save_best": True})
+    compare(Toy(), TABLE * 2, tmp_path, **SMALL, overwrite=True)
+    assert not (tmp_path / "best").exists()
+
+
+def test_the_tables_outlive_a_failure_to_train_the_best_run(quick, tmp_path):
+    with pytest.raises(AttributeError, match="refit"):  # the toy has none
+        compare(Toy(refit=True), TABLE, tmp_path, **SMALL | {"save_best": True})
+    assert "good" in (tmp_path / "table.csv").read_text()
+
+
+def test_a_budget_in_minutes_ends_when_trials_keep_failing(tmp_path):
+    with pytest.raises(InputError, match="Every trial"):
+        tune(Toy(model="broken"), TABLE, tmp_path, minutes=60)
+    assert len(list(tmp_path.glob("trials/*/*.json"))) == 5
+
+
+def test_a_test_period_without_readings_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(toy.Job, "evaluate", lambda *_: Evaluation(pd.DataFrame(), {}, ["Nothing to score."]))
+    with pytest.raises(InputError, match="Nothing to score"):
+        compare(Toy(), TABLE, tmp_path, **SMALL)
+
+
+def test_workers_refuse_what_cannot_be_sent_to_them(tmp_path):
+    with pytest.raises(InputError, match="Give source as such, not as a list"):
+        briefs.write(Toy(), [TABLE, TABLE], tmp_path)
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(quick, monkeypatch, tmp_path):

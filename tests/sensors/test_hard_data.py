@@ -6,7 +6,8 @@ import pytest
 from scipy.signal import lfilter
 
 import kerasforecast as kf
-from tests.sensors.plants import QUICK
+from kerasforecast.sensors import feed
+from tests.sensors.plants import QUICK, plant
 
 
 def wander(random, rows, memory=0.95):
@@ -59,3 +60,21 @@ def test_a_diverging_fit_names_its_likely_cause():
     table = pd.DataFrame({"y": np.sin(np.arange(200))})
     with pytest.raises(kf.InputError, match="loss became (nan|inf).*learning rate"):
         kf.SensorForecaster(target="y", recipe="paper", settings={**QUICK, "learning_rate": 1e30}).fit(table)
+
+
+def test_many_labels_train_alike_whether_or_not_the_front_is_kept_in_memory(monkeypatch, tmp_path):
+    """Past 32 labels, each kind of column gets an embedding, which must be learned and saved."""
+    lines = [plant(60, seed, 2.0**seed).assign(line=f"l{seed}", site=f"s{seed}") for seed in range(34)]
+    table = pd.concat(lines, ignore_index=True).drop(columns="grade")
+    table = table.assign(
+        lot=[f"lot{row % 35}" for row in table.index], job=[f"j{row % 37}" for row in table.index]
+    )
+    options = {"series": "line", "known": "job", "static": "site", "lookback": 6, "model": "gru"}
+    kept = kf.SensorForecaster(target="y", horizon=2, settings=QUICK, **options).fit(table)
+    monkeypatch.setattr(feed, "MOST_KEPT_CELLS", 0)
+    streamed = kf.SensorForecaster(target="y", horizon=2, settings=QUICK, **options).fit(table)
+    assert streamed.history_["val_loss"] == pytest.approx(kept.history_["val_loss"], rel=1e-4)
+
+    loaded = kf.load(kept.save(tmp_path / "run")).trained_
+    assert sum("embedding" in layer.name for layer in loaded.keras_model.layers) == 5  # `job` past and ahead
+    np.testing.assert_allclose(loaded.reply(kept.example_)["p90"], kept.trained_.reply(kept.example_)["p90"])

@@ -11,10 +11,11 @@ from sklearn.linear_model import Ridge
 
 import kerasforecast as kf
 from kerasforecast.sensors.baselines import naive_forecasts
+from kerasforecast.sensors.calibration import network_reach
 from kerasforecast.sensors.furnace import furnace
 from kerasforecast.sensors.layout import make_layout
 from kerasforecast.sensors.phosphorus import lag, phosphorus
-from kerasforecast.sensors.ridge import ridge
+from kerasforecast.sensors.ridge import chosen_ridge, ridge, tuned_ridge
 from kerasforecast.sensors.split import split
 from kerasforecast.sensors.windows import Windows
 
@@ -82,6 +83,29 @@ def test_ridge_matches_scikit_learn_on_the_measured_rows(blank):
     for output, seen in enumerate(~np.isnan(y.T)):
         expected = Ridge(0.1 * seen.sum(), fit_intercept=False).fit(x[seen], y[seen, output]).coef_
         np.testing.assert_allclose(ridge(x, y, [0.1])[0, :, output], expected, atol=1e-10)
+
+
+def test_the_ridge_discounts_spikes_only_where_validation_gains_by_it():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(600, 2))
+    clean = x @ [[1.0], [2.0]] + random.normal(0, 0.05, (600, 1))
+    spiky = clean + 30 * (x[:, :1] > 2)
+    fit, choice = tuned_ridge(x[:400], spiky[:400], x[400:], clean[400:], 0)
+    assert choice.robust
+    assert abs(fit[0, 0] - 1) < 0.5 * abs(ridge(x[:400], spiky[:400], [choice.penalty])[0, 0, 0] - 1)
+    np.testing.assert_array_equal(chosen_ridge(x[:400], spiky[:400], choice), fit)
+    assert not tuned_ridge(x[:400], spiky[:400], x[400:], spiky[400:], 0)[1].robust
+
+
+def test_the_networks_reach_is_what_validation_saw_and_at_least_one():
+    corrections = np.stack([np.linspace(-4, 0, 1001), np.full(1001, 0.2), np.full(1001, np.nan)], -1)[:, None]
+    np.testing.assert_allclose(network_reach(corrections), [3.996, 1, 1])
+
+
+def test_the_zone_is_part_of_the_fingerprint():
+    table = pd.DataFrame({"time": pd.date_range("2024", periods=50, freq="h", tz="UTC"), "y": range(50)})
+    utc, tokyo = (kf.SensorForecaster(target="y", timezone=zone).read(table) for zone in (None, "Asia/Tokyo"))
+    assert utc.fingerprint() != tokyo.fingerprint()
 
 
 def test_the_furnace_heats_expands_and_shrinks():

@@ -22,7 +22,7 @@ from kerasforecast.serving.signature import Signature, Tensor, breaking_changes
 from tests.serving import toys
 
 X = Tensor("float32", [None, 2], "Readings.", columns=["a", "b"])
-ID = Tensor("string", [None], ids=["n", "s"])
+ID = Tensor("string", [None], ids={"site": ["n", "s"], "mode": ["s"]})
 LIVE = Signature({"x": X, "id": ID}, {"y": X})
 
 
@@ -42,8 +42,8 @@ def contents(folder):
     [
         ({}, {}, None),
         ({"x": replace(X, shape=[None, None])}, {}, None),
-        ({"id": replace(ID, ids=["w", "s", "n"])}, {}, None),
-        ({"id": replace(ID, ids=["n"])}, {}, "no longer accepts 1 of its ids: 's'"),
+        ({"id": replace(ID, ids={"site": ["w", "s", "n"], "mode": ["s"]})}, {}, None),
+        ({"id": replace(ID, ids={"site": ["n"], "mode": ["s"]})}, {}, "accepts 1 of its ids for site: 's'"),
         ({"x": replace(X, columns=["b", "a"])}, {}, "had the columns"),
         ({"x": replace(X, dtype="float64")}, {}, "is now float64"),
         ({"x": replace(X, shape=[None, 3])}, {}, "is now float32 [any, 3]"),

@@ -119,7 +119,8 @@ def test_any_name_stays_text(tmp_path_factory, names):
     [
         ("pump/1", "not to a version"),
         ("pump/2", "not to a version"),
-        (".", "holds several models"),
+        (".", "folder for all models"),
+        ("saved_models", "folder for all models"),
         ("models.config", "is a file"),
         ("photos", "holds no SavedModel"),
     ],

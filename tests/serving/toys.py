@@ -63,7 +63,7 @@ def field():
         "readings": Port("Rates.", columns=["oil", '=1+1\n"water"'], axes=("wells", "columns")),
         "depth": Port("Metres.", axes=("wells",)),
         "time": Port("Seconds since 1970."),
-        "site": Port("The site.", ids=sites),
+        "site": Port("The site.", ids={"site": sites}),
         "mean": Port("The mean.", axes=("wells",)),
         "quantiles": Port("Percentiles.", columns=["p10", "p50", "p90"], axes=("wells",)),
     }

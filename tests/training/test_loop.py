@@ -4,6 +4,7 @@ import pytest
 import tensorflow as tf
 
 from kerasforecast.training import loop, supervisor
+from kerasforecast.training.adam import FusedAdam
 from kerasforecast.training.history import best_epoch
 from kerasforecast.training.protocol import Control
 
@@ -52,3 +53,17 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(tmp_path, monkeypatch, c
     assert started[:6] == [0, 1, 2, 3, 4, 4]
     assert history == expected
     np.testing.assert_array_equal(resumed.get_weights(), whole.get_weights())
+
+
+def test_fused_adam_takes_the_same_steps_as_keras():
+    def weights(kind):
+        keras.utils.set_random_seed(0)
+        # An embedding's gradient is sparse.
+        model = keras.Sequential(
+            [keras.Input((), dtype="int32"), keras.layers.Embedding(8, 3), keras.layers.Dense(3)]
+        )
+        model.compile(kind(0.05, weight_decay=0.1, global_clipnorm=0.5), "mse", jit_compile=False)
+        model.fit(np.arange(64) % 7, X, batch_size=16, epochs=2, shuffle=False, verbose=0)
+        return np.concatenate([weight.ravel() for weight in model.get_weights()])
+
+    np.testing.assert_allclose(weights(FusedAdam), weights(keras.optimizers.Adam), atol=1e-5)
