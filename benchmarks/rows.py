@@ -7,6 +7,7 @@ from benchmarks.datasets import NETWORKS, SENSORS
 from benchmarks.jobs import Job
 
 SEEDS = range(3)
+_WELL_EXTRAS = ("Arps decline", "wells in band", "field in band")
 Figure = tuple[Sequence[Job], str]  # the mean, over these jobs, of one of their results
 
 
@@ -35,6 +36,10 @@ def _timed(function: str, *arguments: object) -> list[Job]:
     return [Job(function, arguments, timed=True)]
 
 
+def _own(jobs: Sequence[Job], *names: str) -> dict[str, Figure]:
+    return {name: (jobs, name) for name in names}
+
+
 def sensors() -> Iterator[Row]:
     for name, target in zip(SENSORS, (13.1, 6.92, 1.39, 0.0454), strict=True):
         ours = _seeded("ours.sensors.train", name, timed=1)
@@ -43,7 +48,11 @@ def sensors() -> Iterator[Row]:
             "LightGBM": (_seeded("peers.sensors.boosted", name), "rmse"),
             "NHITS": (_seeded("peers.neural.nhits", name, timed=1), "rmse"),
         }
-        beside = {"our linear path": (ours, "linear"), "last value": (ours, "last value")}
+        beside = {
+            "our linear path": (ours, "linear"),
+            "last value": (ours, "last value"),
+            "in band": (ours, "coverage"),
+        }
         yield Row(f"{name}, RMSE", (ours, "dse-cnn-bilstm"), peers, reach=target, beside=beside)
     ours, peers = _seeded("ours.sensors.ett"), {"DLinear": (_seeded("peers.neural.dlinear"), "mse")}
     yield Row(
@@ -63,9 +72,15 @@ def wells() -> Iterator[Row]:
             "last value": (ours, "last value"),
         }
         title = f"{name} with {known} known, MAE" if known else f"{name}, MAE"
-        yield Row(title, (ours, "smf-gat"), peers, reach=target, beside={"no edges": (ours, "no edges")})
+        yield Row(title, (ours, "smf-gat"), peers, reach=target, beside=_own(ours, "no edges", *_WELL_EXTRAS))
     ours = _seeded("ours.wells.flood")
-    yield Row("simulated flood, MAE", (ours, "smf-gat"), {"CRM": (_seeded("peers.wells.crm"), "mae")}, lead=1)
+    yield Row(
+        "simulated flood, MAE",
+        (ours, "smf-gat"),
+        {"CRM": (_seeded("peers.wells.crm"), "mae")},
+        lead=1,
+        beside=_own(ours, "last value", *_WELL_EXTRAS),
+    )
     yield Row("simulated flood, MAE", (ours, "smf-gat"), {"no edges": (ours, "no edges")}, lead=1.25)
     peers = {"nearness": (ours, "nearness")}
     yield Row("simulated flood, links' Spearman", (ours, "spearman"), peers, higher_is_better=True)
@@ -76,8 +91,12 @@ def influence() -> Iterator[Row]:
     for (labels, metric), each in targets.items():
         for name, target in zip(NETWORKS, each, strict=False):
             ours = [Job("ours.influence.accuracy", (name, labels))]
-            peers = {reference: (ours, reference) for reference in ("ridge", "extra trees")}
-            beside = {"our mlp": (ours, "mlp"), "our sd": (ours, "spread")}
+            peers = _own(ours, "ridge", "extra trees")
+            beside = {
+                "our mlp": (ours, "mlp"),
+                "our linear path": (ours, "linear"),
+                "our sd": (ours, "spread"),
+            }
             yield Row(f"{name}, {labels}, {metric}", (ours, "has-gnn"), peers, target, None, True, beside)
     ours = [Job("ours.influence.transfer")]
     for name in list(NETWORKS)[4:]:

@@ -29,9 +29,8 @@ def accuracy(setup: Setup, name: str, labels: str) -> dict[str, float]:
     for seed in map(setup.draw, range(10)):
         row, split = {}, split_nodes(data, None, seed)
         for model in ("has-gnn", "mlp"):
-            row[model] = (
-                kf.InfluenceRanker(model=model, seed=seed).fit(data).metrics_["scores"][model][metric]
-            )
+            scores = kf.InfluenceRanker(model=model, seed=seed).fit(data).metrics_["scores"]
+            row |= {label: scores[label][metric] for label in (model, "linear")}
         references = {
             "ridge": make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13))),
             "extra trees": ExtraTreesRegressor(min_samples_leaf=2, random_state=seed),

@@ -14,7 +14,8 @@ from kerasforecast.wells.simulator import waterflood
 
 
 def _errors(model: kf.WellForecaster) -> dict[str, float]:
-    return {row: each["mae"] for row, each in model.metrics_["scores"].items()}
+    held = {f"{kind} in band": share for kind, share in model.metrics_["coverage"].items()}
+    return held | {row: each["mae"] for row, each in model.metrics_["scores"].items()}
 
 
 def field(setup: Setup, name: str, known: str, seed: int) -> dict[str, float]:
