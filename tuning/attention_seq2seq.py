@@ -1,7 +1,7 @@
 """RMSE against delay, with and without attention, on a simulated phosphorus plant.
 
 With plant stages as the network's steps, as in the paper, at three noise levels; with time steps as its
-steps, which costs several times more, at the middle level and three delays.
+steps, which costs several times more, at the middle level.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from kerasforecast.search.pages import with_spread
 from kerasforecast.sensors.phosphorus import STAGES, phosphorus
 
 PLAIN, ATTENTIVE = MODELS = ["seq2seq", "attention-seq2seq"]
-DELAYS = (4, 8, 12, 16, 20)
+DELAYS = (4, 12, 20)
 NOISES = (0.02, 0.05, 0.1)  # half the width of the uniform noise, on values in [0, 1]
 TUNED_DELAY, TUNED_NOISE = 12, 0.05
 EPOCHS, TIME_STEPS = 15, 8
@@ -83,7 +83,7 @@ if __name__ == "__main__":
     paper = replace(default, recipe="paper", epochs=EPOCHS)
     layouts = {
         "stages": (replace(paper, stage=STAGES), [(noise, delay) for noise in NOISES for delay in DELAYS]),
-        "times": (replace(paper, lookback=TIME_STEPS), [(TUNED_NOISE, delay) for delay in DELAYS[::2]]),
+        "times": (replace(paper, lookback=TIME_STEPS), [(TUNED_NOISE, delay) for delay in DELAYS]),
     }
     curves = pd.concat(
         sweep(study, layout, estimator, runs, [(TUNED_NOISE, TUNED_DELAY)] if study.quick else cases)

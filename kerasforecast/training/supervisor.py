@@ -25,7 +25,6 @@ class Supervisor(keras.callbacks.Callback):
         self.checkpoint = checkpoint
         self.history: History = {}
         self._best: list[np.ndarray] = []
-        self._validated: list[np.ndarray] = []
         self._saved_at = time.monotonic()
 
     @property
@@ -38,7 +37,8 @@ class Supervisor(keras.callbacks.Callback):
 
     def on_test_end(self, logs: dict | None = None) -> None:
         # Taken here, while averaged weights are still swapped in.
-        self._validated = self.model.get_weights()
+        if (logs or {})["loss"] < min(self.history.get("val_loss", [math.inf])):
+            self._best = self.model.get_weights()
 
     def on_epoch_end(self, epoch: int, logs: dict | None = None) -> None:
         for name, value in (logs or {}).items():
@@ -49,8 +49,6 @@ class Supervisor(keras.callbacks.Callback):
                     "--set learning_rate=...) or absurdly large values in the data (see `inspect`)."
                 )
             self.history.setdefault(name, []).append(float(value))
-        if best_epoch(self.history) == self.epochs:
-            self._best = self._validated
         if self.stalled:
             self.model.stop_training = True
         if self.checkpoint and time.monotonic() - self._saved_at >= SECONDS_BETWEEN_CHECKPOINTS:

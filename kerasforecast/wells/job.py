@@ -66,7 +66,8 @@ class WellJob:
         validation = None
         if split.validation < split.test:
             origins, take = self._examples(split.validation - 1, split.test)
-            validation = origins.batch(4 * self.batch).map(take)
+            # Cached, as starting the pipeline again each epoch would take longer than validation does.
+            validation = origins.batch(4 * self.batch).map(take).cache()
         origins, take = self._examples(0, split.validation)
         batches = origins.shuffle(len(origins), self.plan.seed).repeat().batch(self.batch).map(take)
         return loop.fit(
