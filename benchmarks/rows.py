@@ -91,7 +91,7 @@ def influence() -> Iterator[Row]:
     for (labels, metric), each in targets.items():
         for name, target in zip(NETWORKS, each, strict=False):
             ours = [Job("ours.influence.accuracy", (name, labels))]
-            peers = _own(ours, "ridge", "extra trees")
+            peers = _own([Job("ours.influence.references", (name, labels))], "ridge", "extra trees")
             beside = {
                 "our mlp": (ours, "mlp"),
                 "our linear path": (ours, "linear"),

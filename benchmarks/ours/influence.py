@@ -4,7 +4,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler
 
 import kerasforecast as kf
 from benchmarks.datasets import NETWORKS, SIR_RUNS, Setup
@@ -15,33 +15,36 @@ from kerasforecast.influence.network import CENTRALITIES, Network
 from kerasforecast.influence.split import split_nodes
 from kerasforecast.training.protocol import Control
 
+SPLITS = 10
 METRICS = {"strength": ("r2", r2_score), "sir": ("kendall_tau", kendall)}
 
 
 def accuracy(setup: Setup, name: str, labels: str) -> dict[str, float]:
-    """The mean of ten splits. The references run here, since they need the same labels and splits."""
-    data, (metric, score), rows = (
-        kf.InfluenceRanker(labels=labels).read(setup.network(name)),
-        METRICS[labels],
-        [],
-    )
-    x, y = _reference_features(data.members[0]), data.labels
-    for seed in map(setup.draw, range(10)):
-        row, split = {}, split_nodes(data, None, seed)
+    """The mean of ten splits."""
+    data, (metric, _) = kf.InfluenceRanker(labels=labels).read(setup.network(name)), METRICS[labels]
+    rows: list[dict[str, float]] = [{} for _ in range(SPLITS)]
+    for number, row in enumerate(rows):
         for model in ("has-gnn", "mlp"):
-            scores = kf.InfluenceRanker(model=model, seed=seed).fit(data).metrics_["scores"]
+            scores = kf.InfluenceRanker(model=model, seed=setup.draw(number)).fit(data).metrics_["scores"]
             row |= {label: scores[label][metric] for label in (model, "linear")}
-        references = {
-            "ridge": make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13))),
-            "extra trees": ExtraTreesRegressor(min_samples_leaf=2, random_state=seed),
-        }
-        for label, reference in references.items():
-            row[label] = score(
-                y[split.test], reference.fit(x[split.known], y[split.known]).predict(x[split.test])
-            )
-        rows.append(row)
     table = pd.DataFrame(rows)
     return {**table.mean(), "spread": table["has-gnn"].std()}
+
+
+def references(setup: Setup, name: str, labels: str) -> dict[str, float]:
+    """scikit-learn's models. They run on our side, since they need the same labels and splits."""
+    data, (_, score) = kf.InfluenceRanker(labels=labels).read(setup.network(name)), METRICS[labels]
+    x, y, rows = _reference_features(data.members[0]), data.labels, []
+    for seed in map(setup.draw, range(SPLITS)):
+        split = split_nodes(data, None, seed)
+        models = {
+            # Clipped, or a feature that hardly varies in training throws a few test nodes far out.
+            "ridge": make_pipeline(MinMaxScaler(clip=True), RidgeCV(np.logspace(-4, 2, 13))),
+            "extra trees": ExtraTreesRegressor(max_features=0.5, random_state=seed),
+        }
+        fits = {label: model.fit(x[split.known], y[split.known]) for label, model in models.items()}
+        rows.append({label: score(y[split.test], fit.predict(x[split.test])) for label, fit in fits.items()})
+    return dict(pd.DataFrame(rows).mean())
 
 
 def _reference_features(network: Network) -> np.ndarray:
