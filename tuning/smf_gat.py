@@ -16,6 +16,9 @@ from kerasforecast.wells.simulator import waterflood
 ABLATION = ["gat", "s-gat", "sm-gat", "smf-gat"]
 PEERS = ["lstm", "gru", "ggnn", "smf-gat"]
 METRICS = ["mae", "mse", "r2"]
+# Without skip connections a model can take this many short epochs to leave its first plateau.
+PLATEAU = 150
+BUDGET = f"At most 800 epochs, with a patience of 40, or of {PLATEAU} in the simulated field's ablation."
 
 
 def on_training_months(found: Comparison) -> pd.DataFrame:
@@ -26,12 +29,14 @@ def on_training_months(found: Comparison) -> pd.DataFrame:
     return score_table(rows)
 
 
-def run(study: Study, name: str, production: Any, wells: Any, test_months: int) -> None:
+def run(study: Study, name: str, production: Any, wells: Any, test_months: int, patience: int) -> None:
     default = kf.WellForecaster(wells=wells, test_size=test_months, settings={"no_edges_baseline": False})
     paper = replace(default, recipe="paper")
     # The ablation shares the search that smf-gat has in the comparison, so both use one folder.
     comparison = study.compare(name, paper, production, PEERS, search=True)
-    ablation = study.compare(f"{name}-ablation", study.tune(name, paper, production), production, ABLATION)
+    shared = study.tune(name, paper, production)
+    shared = replace(shared, settings={**(shared.settings or {}), "patience": patience})
+    ablation = study.compare(f"{name}-ablation", shared, production, ABLATION)
     for title, found in (("ablation", ablation), ("comparison", comparison)):
         study.show(f"{name}-{title}", f"{name}: {title}, test months", found, METRICS)
         study.table(f"{name}: {title}, training months", on_training_months(found))
@@ -47,9 +52,9 @@ def run(study: Study, name: str, production: Any, wells: Any, test_months: int) 
 
 
 if __name__ == "__main__":
-    study = Study("smf-gat", __doc__, norne="a folder with Norne's production.csv and wells.csv")
+    study = Study("smf-gat", __doc__, BUDGET, norne="a folder with Norne's production.csv and wells.csv")
     field = waterflood(wells=25 if study.quick else 296, months=27)
-    run(study, "simulated", field["production"], field["wells"], test_months=3)
+    run(study, "simulated", field["production"], field["wells"], test_months=3, patience=PLATEAU)
     if norne := study.args.norne:
-        run(study, "norne", norne / "production.csv", norne / "wells.csv", test_months=12)
+        run(study, "norne", norne / "production.csv", norne / "wells.csv", test_months=12, patience=40)
     study.finish()

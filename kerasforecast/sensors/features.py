@@ -111,8 +111,8 @@ class Features:
     def linear(self) -> dict[str, tuple[Any, Any]]:
         """Each linear path's inputs: the targets' own lags, and the features that they share.
 
-        "steady" has only the latest changes. A level would let a drifting sensor mislead it, and so
-        would a change over a long time.
+        "steady" has only the latest changes, and the targets' lags without their trend. A level would let a
+        drifting sensor mislead it, and so would a change over a long time.
         """
 
         def flat(x: Any, most: int, budget: int) -> Any:
@@ -124,13 +124,13 @@ class Features:
         ahead = [*map(plan, self.known_changes), *(x[:, 0] for x in self.calendar)]
         levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.fixed]
         levels += [*(flat(x, 8, 256) for x in self.labels), *map(plan, self.known_labels)]
-        recent = self.changes[:, -RECENT_STEPS:]
+        recent, own = self.changes[:, -RECENT_STEPS:], self.changes[..., : self.targets]
         return {
-            "steady": (recent[..., : self.targets], _joined([flat(recent, RECENT_STEPS, 1024), *ahead])),
-            "full": (
-                LagPooling(192)(self.changes[..., : self.targets]),
-                _joined([flat(self.changes, 10, 1024), *ahead, *levels]),
+            "steady": (
+                LagPooling(192, detrend=True)(own),
+                _joined([flat(recent, RECENT_STEPS, 1024), *ahead]),
             ),
+            "full": (LagPooling(192)(own), _joined([flat(self.changes, 10, 1024), *ahead, *levels])),
         }
 
     def _shortened(self, x: Any) -> Any:

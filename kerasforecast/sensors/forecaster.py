@@ -2,8 +2,8 @@
 
     forecast = last value + steady + familiarity * (full - steady + share * network)
 
-`steady` is a linear forecast from the latest changes, `full` one from everything. As readings drift away from
-the training range, familiarity falls to 0 and only the part that drift cannot mislead is left.
+`steady` is a linear forecast from what drift cannot mislead, and `full` one from everything. As readings drift
+away from the training range, familiarity falls to 0 and only `steady` is left.
 """
 
 import math

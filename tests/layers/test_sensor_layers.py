@@ -11,6 +11,7 @@ import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.signal import detrend
 
 import kerasforecast as kf
 from kerasforecast.layers.calendar import Calendar
@@ -169,6 +170,14 @@ def test_lag_pooling_uses_each_step_once(tokens, steps):
     edges = LagPooling(tokens).edges(steps)
     assert (edges[0], edges[-1], len(edges) - 1) == (0, steps, min(tokens, steps))
     assert (np.diff(edges) > 0).all()
+
+
+@pytest.mark.parametrize("tokens", [6, 50])
+def test_lag_pooling_can_take_off_the_trend(tokens):
+    window = np.random.default_rng(0).normal(size=(2, 20, 3)).astype("float32")
+    drifting = window + np.linspace(5, 9, 20, dtype="float32")[:, None]
+    expected = LagPooling(tokens)(detrend(window, axis=1))
+    np.testing.assert_allclose(LagPooling(tokens, detrend=True)(drifting), expected, atol=1e-5)
 
 
 def test_range_guard_by_hand():
