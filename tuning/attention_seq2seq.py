@@ -1,7 +1,7 @@
 """RMSE against delay, with and without attention, on a simulated phosphorus plant.
 
 With plant stages as the network's steps, as in the paper, at three noise levels; with time steps as its
-steps, which costs several times more, at the middle level.
+steps, at the middle level.
 """
 
 from collections.abc import Sequence
@@ -22,8 +22,12 @@ PLAIN, ATTENTIVE = MODELS = ["seq2seq", "attention-seq2seq"]
 DELAYS = (4, 12, 20)
 NOISES = (0.02, 0.05, 0.1)  # half the width of the uniform noise, on values in [0, 1]
 TUNED_DELAY, TUNED_NOISE = 12, 0.05
-EPOCHS, TIME_STEPS = 15, 8
-BUDGET = f"At most {EPOCHS} epochs, where the paper has 80. With times as steps, {TIME_STEPS} are read."
+EPOCHS, TIME_STEPS = 10, 4
+SPACE = {"window": [0], "units": [16, 32], "depth": [1, 2], "learning_rate": kf.Range(1e-3, 2e-2, log=True)}
+BUDGET = (
+    f"At most {EPOCHS} epochs, where the paper has 80, and two layers of 32 units. With times as steps, "
+    f"{TIME_STEPS} are read."
+)
 
 
 def sweep(
@@ -31,7 +35,7 @@ def sweep(
 ) -> pd.DataFrame:
     """Each model is tuned once, and keeps those settings at every (noise, delay) of `cases`."""
     plants = {noise: phosphorus(runs=runs, noise=noise)["phosphorus"] for noise in NOISES}
-    searched = study.compare(layout, paper, plants[TUNED_NOISE], MODELS, search=True, space={"window": [0]})
+    searched = study.compare(layout, paper, plants[TUNED_NOISE], MODELS, search=True, space=SPACE)
     tables = []
     for noise, delay in cases:
         case = f"{layout}-noise{noise}-delay{delay}"

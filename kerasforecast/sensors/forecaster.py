@@ -2,8 +2,8 @@
 
     forecast = last value + steady + familiarity * (full - steady + share * network)
 
-`steady` is a linear forecast from what drift cannot mislead, and `full` one from everything. As readings drift
-away from the training range, familiarity falls to 0 and only `steady` is left.
+`steady` is a linear forecast from what drift cannot mislead, and `full` one from everything. As readings
+drift away from the training range, familiarity falls to 0 and only `steady` is left.
 """
 
 import math
