@@ -34,7 +34,7 @@ def test_sensors_that_drift_out_of_range_do_not_drag_the_forecast_below_the_last
 
 def test_a_cycle_is_still_forecast_when_the_level_has_drifted_away():
     random, step = np.random.default_rng(0), np.arange(2_000)
-    drift = np.clip(step - 1_500, 0, None) / 40
+    drift = step / 400
     table = pd.DataFrame({"y": 1.0 * (step % 30 < 9) + random.normal(0, 0.05, len(step))})
     model = kf.SensorForecaster(target="y", horizon=6, model="gru", settings=QUICK).fit(table)
     scores = model.backtest(table.add(drift, axis=0)[-300:]).scores

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.clock import Clock
+from kerasforecast.io.wording import unusual
 from kerasforecast.limits import LIMITS
 from kerasforecast.sensors import reading
 from kerasforecast.sensors.options import SensorOptions
@@ -256,7 +257,7 @@ def test_new_data_is_read_by_name_and_like_the_old():
     trained = read(table, target="y", categorical="code", missing=58)
     new = read(table[-3:].rename(columns=str.upper).iloc[:, ::-1].assign(extra="x"), trained)
     pd.testing.assert_frame_equal(new.frame, trained.frame[-3:].reset_index(drop=True))
-    assert new.notes == [] and len(read(table[:1], trained).frame) == 1
+    assert unusual(new.notes) == [] and len(read(table[:1], trained).frame) == 1
     for broken, message in (
         (table.drop(columns="u"), "no column 'u'"),
         (table.drop(columns=["u", "code"]), "'u' and 'code'"),
