@@ -1,23 +1,29 @@
 """What a saved sensor model holds beside its forecast: the linear path, and attention or SE weights."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
 import numpy as np
-from keras import ops
 
 from kerasforecast.sensors.probe import probe
-from kerasforecast.training.inference import Runner
 from kerasforecast.training.protocol import Arrays
 
 
-def linear_path(model: keras.Model) -> Runner | None:
+def linear_path(model: keras.Model) -> Callable[[Arrays], Arrays] | None:
     """The forecast without the network."""
     if not _has(model, "full_path"):
         return None
-    base = _output(model, "base")
-    centre, spread = (x[..., : base.shape[-1]] for x in _output(model, "scale"))
-    return probe(model.input, {"forecast": ops.cast(base, "float64") * spread + centre})
+    centre, spread = _output(model, "scale")
+    run = probe(model.input, {"base": _output(model, "base"), "centre": centre, "spread": spread})
+
+    # In NumPy, since a new Keras op could be given the name of one in a model that was loaded.
+    def forecast(request: Arrays) -> Arrays:
+        found = run(request)
+        targets = slice(found["base"].shape[-1])
+        return {"forecast": found["base"] * found["spread"][..., targets] + found["centre"][..., targets]}
+
+    return forecast
 
 
 def weights(model: keras.Model, request: Arrays) -> tuple[str, np.ndarray] | None:

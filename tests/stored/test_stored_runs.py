@@ -1,11 +1,14 @@
 """Runs that earlier releases stored must open, and predict what they did then."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from kerasforecast.io import run_folder
+from tests.sensors.plants import two_lines
 
 HERE = Path(__file__).parent
 STORED = sorted(HERE.glob("format-*/*"))
@@ -23,3 +26,12 @@ def test_a_stored_run_predicts_the_same(folder, cli, tmp_path):
     pd.testing.assert_frame_equal(
         pd.read_csv(tmp_path / "now.csv"), pd.read_csv(folder / "expected.csv"), rtol=1e-4
     )
+
+
+def test_a_stored_sensor_run_backtests_in_a_fresh_process(tmp_path):
+    """There Keras numbers its ops from the start again, as it did for those in the file."""
+    two_lines(40).to_csv(tmp_path / "new.csv", index=False)
+    words = ["backtest", HERE / "format-1/sensors/run", tmp_path / "new.csv", "--out", tmp_path / "out"]
+    done = subprocess.run([sys.executable, "-m", "kerasforecast", *words], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert "linear" in done.stdout
