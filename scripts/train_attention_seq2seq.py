@@ -1,16 +1,20 @@
 """The attention encoder-decoder (Dli, Puchkov and Rysina, 2022), on a simulated phosphorus plant."""
 
 import argparse
+from pathlib import Path
 
 import kerasforecast as kf
 from kerasforecast.sensors.phosphorus import STAGES, phosphorus
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--out", default="runs/attention-seq2seq")
+parser.add_argument("--out", type=Path, default="runs/attention-seq2seq")
 parser.add_argument("--recipe", default="paper", choices=["paper", "default"])
 parser.add_argument("--delay", type=int, default=8)
 parser.add_argument("--epochs", type=int)
+parser.add_argument("--overwrite", action="store_true")
 args = parser.parse_args()
+if any(args.out.glob("*")) and not args.overwrite:
+    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
 
 # Three runs: one to train on, one to validate on and one to test on.
 readings = phosphorus(runs=(22_000, 4_000, 4_000))["phosphorus"]
@@ -27,4 +31,4 @@ model = kf.SensorForecaster(
 )
 model.fit(readings, progress=True)
 print(*model.evaluation_.verdict, sep="\n")
-print("Report:", model.save(args.out) / "report.html")
+print("Report:", model.save(args.out, args.overwrite) / "report.html")

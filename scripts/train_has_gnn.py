@@ -1,21 +1,25 @@
 """Has-GNN (Wu, Bu and Li, 2025): each node's influence, in a graph of yours or a simulated one."""
 
 import argparse
+from pathlib import Path
 
 import kerasforecast as kf
 from kerasforecast.influence.simulator import network
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("graph", nargs="?", help="an edge list or graph file")
-parser.add_argument("--out", default="runs/has-gnn")
+parser.add_argument("--out", type=Path, default="runs/has-gnn")
 parser.add_argument("--recipe", default="paper", choices=["paper", "default"])
 parser.add_argument("--labels", default="strength", help="strength, sir or a file")
 parser.add_argument("--epochs", type=int)
+parser.add_argument("--overwrite", action="store_true")
 args = parser.parse_args()
+if any(args.out.glob("*")) and not args.overwrite:
+    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
 
 graph = args.graph or network()["edges"]
 model = kf.InfluenceRanker(labels=args.labels, recipe=args.recipe, epochs=args.epochs)
 model.fit(graph, progress=True)
 print(model.predict(graph).head(10).to_string(index=False))
 print(*model.evaluation_.verdict, sep="\n")
-print("Report:", model.save(args.out) / "report.html")
+print("Report:", model.save(args.out, args.overwrite) / "report.html")

@@ -1,34 +1,35 @@
-"""Train SMF-GAT on a simulated waterflood, then ask what more injection would bring.
-
-python scripts/train_smf_gat.py [--recipe paper] [--out runs/smf-gat]
-"""
+"""SMF-GAT (Zhang, Peng and Xue, 2024) on a simulated waterflood, and what more injection would bring."""
 
 import argparse
+from pathlib import Path
 
 import pandas as pd
 
 import kerasforecast as kf
 from kerasforecast.wells.simulator import waterflood
 
-parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--recipe", default="default", choices=["default", "paper"])
 parser.add_argument("--wells", type=int, default=296)
 parser.add_argument("--months", type=int, default=27)
 parser.add_argument("--epochs", type=int)
-parser.add_argument("--out", default="runs/smf-gat")
-given = parser.parse_args()
+parser.add_argument("--out", type=Path, default="runs/smf-gat")
+parser.add_argument("--overwrite", action="store_true")
+args = parser.parse_args()
+if any(args.out.glob("*")) and not args.overwrite:
+    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
 
-flood = waterflood(wells=given.wells, months=given.months)
+flood = waterflood(wells=args.wells, months=args.months)
 production = flood["production"]
 
 # The paper forecasts one month ahead from the past alone. The default recipe can follow a plan.
-task = {"horizon": 1} if given.recipe == "paper" else {"horizon": 3, "known": "injection"}
-model = kf.WellForecaster(wells=flood["wells"], recipe=given.recipe, epochs=given.epochs, **task)
+task = {"horizon": 1} if args.recipe == "paper" else {"horizon": 3, "known": "injection"}
+model = kf.WellForecaster(wells=flood["wells"], recipe=args.recipe, epochs=args.epochs, **task)
 model.fit(production, progress=True)
 print(*model.metrics_["verdict"], sep="\n")
-print("Saved to", model.save(given.out))
+print("Report:", model.save(args.out, args.overwrite) / "report.html")
 
-if given.recipe == "default":
+if args.recipe == "default":
     last = production.loc[production["date"] == production["date"].max(), ["well", "date", "injection"]]
     plan = pd.concat(last.assign(date=last["date"] + pd.DateOffset(months=step)) for step in (1, 2, 3))
     for label, factor in (("as last month", 1.0), ("10% more", 1.1)):
