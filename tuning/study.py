@@ -38,6 +38,9 @@ class Study:
         parser.add_argument("--out", type=Path, default=Path("runs/tuning"), help="where searches are kept")
         parser.add_argument("--quick", action="store_true", help="only check that the study runs")
         self.args = args = parser.parse_args()
+        for option in data:  # or a slip would show only after the simulated data's turn
+            if (path := getattr(args, option)) and not path.exists():
+                parser.error(f"There is no {path}.")
         self.quick, self.searches = args.quick, args.out / name
         self.results = Path(__file__).parent / "results" / name
         if self.quick:
