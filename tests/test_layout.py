@@ -1,7 +1,10 @@
 """Imports run one way, and tasks do not import one another."""
 
 import ast
+from importlib.util import resolve_name
 from pathlib import Path
+
+import kerasforecast
 
 PACKAGE = Path(__file__).parents[1] / "kerasforecast"
 TASKS = ["sensors", "wells", "influence"]
@@ -18,15 +21,27 @@ TIERS = [
 TIER = {name: index for index, names in enumerate(TIERS) for name in names}
 
 
-def imported_folders(path):
+def imported_names(path):
+    package = ".".join(path.relative_to(PACKAGE.parent).parent.parts)
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in node.names:
-                parts = (
-                    f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
-                ).split(".")
-                if parts[0] == "kerasforecast" and parts[1:] and parts[1] in TIER:
-                    yield parts[1]
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def imported_folders(path):
+    for name in imported_names(path):
+        # The package's top level hands out the estimators, so importing it counts as importing them.
+        top, folder, *_ = *name.split("."), "estimators"
+        folder = kerasforecast._HOMES.get(folder, folder).split(".")[0]
+        if top == "kerasforecast" and folder in TIER:
+            yield folder
+
+
+def test_every_folder_has_a_tier():
+    assert {path.parent.name for path in PACKAGE.glob("*/*.py")} == set(TIER)
 
 
 def test_imports_run_one_way():
