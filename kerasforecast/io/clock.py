@@ -7,6 +7,7 @@ import pandas as pd
 
 SECOND = 1_000_000  # instants are counted in microseconds
 DAY = 86_400 * SECOND
+NAT = np.iinfo(np.int64).min  # a blank among them
 
 
 @dataclass(frozen=True)

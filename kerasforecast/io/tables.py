@@ -11,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kerasforecast.errors import InputError
-from kerasforecast.io import time_columns
+from kerasforecast.io import stamps, time_columns
+from kerasforecast.io.dates import DayOrder
+from kerasforecast.io.joining import drop_empty_rows, join
 from kerasforecast.io.numbers import NO_VALUE, PLAIN, Numbers, decimal_mark, matches, parse_numbers
 from kerasforecast.io.options import Format, listed
 from kerasforecast.io.sheet import Cells, Sheet, as_text, check_size, is_blank
 from kerasforecast.io.sources import read_sheet
-from kerasforecast.io.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE, DayOrder
+from kerasforecast.io.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE
 from kerasforecast.io.wording import Routine, counted, key, quoted, some
 from kerasforecast.io.zones import check_zone, in_zone
 
@@ -52,15 +54,14 @@ class Table:
         self.preamble = [line for sheet in sheets for line in sheet.preamble]
         self.notes = [note for sheet in sheets for note in sheet.notes]
         self.day_first: bool | None = None
-        # Columns that follow an empty one or repeat a heading, as where tables stand side by side.
-        self.block_starts: set[str] = set()
         # For each row, its number if rows with nothing but separators are counted too.
-        self.row_numbers = _drop_empty_rows(sheets)
+        self.row_numbers = drop_empty_rows(sheets)
         self._sheets = sheets
         self._ends = np.cumsum([len(sheet.records) for sheet in sheets])
         if not len(self):
             raise InputError(f"There are no rows of data in {self.name}.")
-        self._columns = self._join([self._named(sheet) for sheet in sheets])
+        # Where tables stand side by side, each but the first begins at one of `block_starts`.
+        self._columns, self.block_starts = join(sheets, self.notes)
         self.names = list(self._columns)
         self._parsed: dict[str, Numbers] = {}
 
@@ -86,6 +87,10 @@ class Table:
         raise InputError(
             f"There is no column {name!r} in {self.name}.{hint} Its columns are {quoted(self.names, 20)}."
         )
+
+    def find_all(self, names: object) -> list[str]:
+        """Likewise for one name, several or None, each column once."""
+        return list(dict.fromkeys(self.find(str(name)) for name in listed(names)))
 
     def cells(self, name: str) -> Cells:
         return self._columns[self.find(name)]
@@ -159,7 +164,7 @@ class Table:
         stamp because they are of different series from those of an hour that clocks repeat.
         """
         order = DayOrder(self.format.day_first, usual_day_first)
-        times = time_columns.read(self, [self.find(name) for name in listed(names)], order)
+        times = stamps.read(self, self.find_all(names), order)
         if order.settled is not None:
             self.day_first = order.settled
         if order.reason:
@@ -188,44 +193,6 @@ class Table:
         if name in self._columns:
             return [name]
         return [column for column in self.names if key(column) == key(str(name))]
-
-    def _named(self, sheet: Sheet) -> dict[str, Cells]:
-        """A blank heading becomes the column's number, and a second 'Date' becomes 'Date.1'."""
-        named: dict[str, Cells] = {}
-        headings = sheet.headings or [""] * len(sheet.columns)
-        if sheet.headings is None and self.has_header:
-            raise InputError(f"{sheet.name} has no header, though {self._sheets[0].name} has. Add it.")
-        after_gap = False
-        for number, (heading, cells) in enumerate(zip(headings, sheet.columns, strict=True), 1):
-            heading = " ".join(heading.split())
-            if (not heading or heading.startswith("Unnamed: ")) and is_blank(cells).all():
-                after_gap = True
-                continue
-            name = base = heading or (f"column {number}" if sheet.headings else str(number))
-            copies = 0
-            while name in named or (name != heading and name in headings):
-                copies += 1
-                name = f"{base}.{copies}"
-            if after_gap or copies:
-                self.block_starts.add(name)
-            named[name], after_gap = cells, False
-        sheet.columns = []
-        return named
-
-    def _join(self, parts: list[dict[str, Cells]]) -> dict[str, Cells]:
-        if len(parts) == 1:
-            return parts[0]
-        spelling = {key(name): name for part in reversed(parts) for name in part}
-        parts = [{n if n in parts[0] else spelling[key(n)]: c for n, c in part.items()} for part in parts]
-        names = list(dict.fromkeys(name for part in parts for name in part))
-        check_size(len(self), len(names), "The input")
-        for sheet, part in zip(self._sheets, parts, strict=True):
-            if not part.keys() & parts[0].keys():
-                raise InputError(f"{sheet.name} has no column in common with {self._sheets[0].name}.")
-            if lacking := [name for name in names if name not in part]:
-                self.notes.append(f"{sheet.name} has no {quoted(lacking)}, so its rows are blank there.")
-                part.update(dict.fromkeys(lacking, np.full(len(sheet.records), np.nan)))
-        return {name: _end_to_end([part.pop(name) for part in parts]) for name in names}
 
     @cached_property
     def _usual_mark(self) -> str | None:
@@ -268,27 +235,3 @@ class Table:
             raise InputError(f"{self.describe(name, row)} does not fit --decimal {self.format.decimal}")
         common = [word for word, _ in Counter(words.to_pylist()).most_common()]
         self.note(f"{name!r}: took {counted(len(rows), 'cell')} with {quoted(common, 3)} as missing.")
-
-
-def _drop_empty_rows(sheets: list[Sheet]) -> np.ndarray:
-    numbers, start = [], 0
-    for sheet in sheets:
-        empty = np.ones(len(sheet.records), bool)
-        for cells in sheet.columns:
-            empty &= is_blank(cells)
-            if not empty.any():
-                break
-        kept = np.flatnonzero(~empty)
-        if len(kept):
-            numbers.append(start + kept)
-            start = numbers[-1][-1] + 1
-        sheet.keep(~empty)
-    return np.concatenate(numbers) if numbers else np.empty(0, int)
-
-
-def _end_to_end(pieces: list[Cells]) -> Cells:
-    if all(isinstance(piece, np.ndarray) for piece in pieces):
-        return np.concatenate(pieces)
-    if all(isinstance(piece, pd.DatetimeIndex) and piece.dtype == pieces[0].dtype for piece in pieces):
-        return pd.DatetimeIndex(pieces[0]).append(pieces[1:])
-    return pa.concat_arrays([as_text(piece) for piece in pieces])

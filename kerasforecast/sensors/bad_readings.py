@@ -11,12 +11,12 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.options import listed
 from kerasforecast.io.tables import Table
 from kerasforecast.io.wording import Routine, counted, quoted, some
+from kerasforecast.limits import LARGEST_READING
 from kerasforecast.sensors.options import SensorOptions
 
 Range = list[float | None]
 
 FROZEN_STEPS = 20
-_ALWAYS_ABSURD = 1e28
 _USUAL_PLACEHOLDER = re.compile(r"-99+(\.9+|\.25)?|9999+(\.9+)?|999\.9+|-?888+\.8+|-88\.8|-?3276[78]|65535")
 
 
@@ -102,8 +102,16 @@ def absurd_limit(values: np.ndarray) -> float | None:
     leaps = np.flatnonzero((sizes[1:] / 1e6 > sizes[:-1]) & (sizes[1:] >= 1e9) & (sizes[:-1] >= 1e-3))
     leaps = leaps[leaps + 1 >= len(sizes) / 10]
     if len(leaps):
-        return min(float(10 ** np.ceil(np.log10(sizes[leaps[0]]) + 3)), _ALWAYS_ABSURD)
-    return _ALWAYS_ABSURD if sizes[-1] > _ALWAYS_ABSURD else None
+        return min(float(10 ** np.ceil(np.log10(sizes[leaps[0]]) + 3)), LARGEST_READING)
+    return LARGEST_READING if sizes[-1] > LARGEST_READING else None
+
+
+def credible(declared: Range | None, seen: list[float] | None) -> Range:
+    """A saved model's bounds: those declared, or else `absurd_limit`'s rule on what training saw."""
+    size = max(map(abs, seen or [0]))
+    limit = min(max(1e9, 1e6 * size), LARGEST_READING) if size >= 1e-3 else LARGEST_READING
+    low, high = declared or (None, None)
+    return [-limit if low is None else low, limit if high is None else high]
 
 
 def absurd_note(name: str, values: np.ndarray) -> str | None:

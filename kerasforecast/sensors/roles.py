@@ -21,9 +21,7 @@ _ID_NAME = re.compile(r"id|index|idx|row|rowid|no\.?|nr\.?|#|n|record|sample|col
 
 
 def assign_roles(table: Table, options: SensorOptions) -> Columns:
-    def named(value: object) -> list[str]:
-        return list(dict.fromkeys(table.find(str(name)) for name in listed(value)))
-
+    named = table.find_all
     stages = [named(_stage_names(table, stage)) for stage in listed(options.stage)]
     staged = [name for stage in stages for name in stage]
     known, static, ignored = named(options.known), named(options.static), named(options.ignore)

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from kerasforecast.errors import InputError
-from kerasforecast.io import time_columns
 from kerasforecast.io.clock import Clock
 from kerasforecast.io.numbers import matches
 from kerasforecast.io.sheet import as_text
 from kerasforecast.io.tables import Table
+from kerasforecast.io.time_columns import calendar_part, holds_coded_dates
 from kerasforecast.io.wording import quoted
 from kerasforecast.io.zones import in_zone
 from kerasforecast.sensors import bad_readings
@@ -28,9 +28,8 @@ class Values:
 
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     labels: dict[str, list[str]] = field(default_factory=dict)
-    valid: dict[str, Range] = field(
-        default_factory=dict
-    )  # as declared, and narrowed to shut out absurd values
+    # As declared, and narrowed to shut out absurd values.
+    valid: dict[str, Range] = field(default_factory=dict)
 
     def frame(self, length: int) -> pd.DataFrame:
         typed = {
@@ -116,4 +115,4 @@ def read_stamps(table: Table, columns: Columns, series: np.ndarray, clock: Clock
 def _counts_steps(table: Table, names: list[str]) -> bool:
     if len(names) > 1 or table.kind(names[0]) != "number":
         return False
-    return not time_columns.holds_coded_dates(table, names[0]) and not time_columns.is_year(names[0])
+    return not holds_coded_dates(table, names[0]) and calendar_part(names[0]) != "year"

@@ -57,3 +57,9 @@ def required(table: Table, part: str, fix: str) -> str:
     if name is None:
         raise InputError(f"Found no {part} column among {quoted(table.names, 20)}. {fix}")
     return name
+
+
+def well_column(table: Table, known_as: str) -> str:
+    """The well names in a further file: under the production table's heading, or a usual one."""
+    fix = f"In {table.name}, call it {known_as!r}."
+    return table.find(known_as) if table.has(known_as) else required(table, "well", fix)

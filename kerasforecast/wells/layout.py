@@ -4,14 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.options import listed
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import quoted
 from kerasforecast.limits import check_limit
-from kerasforecast.wells.headers import required, usual
+from kerasforecast.wells.headers import required, usual, well_column
 from kerasforecast.wells.options import WellOptions
 
 EARTH_RADIUS = 6_371_000.0
@@ -52,13 +51,16 @@ class Layout:
 
 
 def read_layout(
-    options: WellOptions, well_column: str, notes: list[str], trained: Layout | None = None
+    options: WellOptions, known_as: str, notes: list[str], trained: Layout | None = None
 ) -> Layout:
-    """Read the wells and connections files, on top of what a trained model already knows."""
+    """Read the wells and connections files, on top of what a trained model already knows.
+
+    `known_as` is the heading of the well names in the production table.
+    """
     layout = trained or Layout()
     if options.wells is not None:
         table = read_table(options.wells, options.for_other_files(options.wells_sheet))
-        layout = _with_wells(layout, table, well_column, listed(options.ignore), notes, trained is not None)
+        layout = _with_wells(layout, table, known_as, listed(options.ignore), notes, trained is not None)
         notes += table.notes
     if options.connections is not None:
         table = read_table(options.connections, options.for_other_files())
@@ -78,17 +80,12 @@ def check_located(layout: Layout, wells: list[str], rows: np.ndarray, table: Tab
         )
 
 
-def well_names(table: Table, column: str) -> np.ndarray:
-    return pd.Series(table.text(column), dtype=object).str.strip().to_numpy()
-
-
 def _with_wells(
-    layout: Layout, table: Table, well_column: str, ignore: list[str], notes: list[str], trained: bool
+    layout: Layout, table: Table, known_as: str, ignore: list[str], notes: list[str], trained: bool
 ) -> Layout:
     check_limit("wells", len(table), "The wells file")
-    fix = f"In the wells file, call it {well_column!r}."
-    key = table.find(well_column) if table.has(well_column) else required(table, "well", fix)
-    names = well_names(table, key)
+    key = well_column(table, known_as)
+    names = table.text(key)
     planar = [usual(table, "x"), usual(table, "y")]
     spherical = [usual(table, "longitude"), usual(table, "latitude")]
     geographic = all(spherical) and (layout.geographic or not all(planar))
@@ -105,9 +102,9 @@ def _with_wells(
         static_names = [name for name in table.names if name not in taken and table.kind(name) == "number"]
         if unused := [name for name in table.names if name not in taken + static_names]:
             notes.append(f"Left out of the wells file, as they hold no numbers: {quoted(unused)}.")
-    numbers = np.array(
-        [table.numbers(table.find(name), strict=name in axes) for name in axes + static_names]
-    ).T.reshape(len(names), -1)
+    numbers = np.array([table.numbers(name, strict=name in axes) for name in axes + static_names]).T.reshape(
+        len(names), -1
+    )
 
     positions, static = dict(layout.positions), dict(layout.static)
     first: dict[str, int] = {}
@@ -135,7 +132,7 @@ def _with_wells(
 def _connections(table: Table) -> list[list[Any]]:
     check_limit("edges", len(table), "The connections file")
     fix = "A connections file has the columns injector and producer, and may have distance."
-    sources, targets = (well_names(table, required(table, part, fix)) for part in ("injector", "producer"))
+    sources, targets = (table.text(required(table, part, fix)) for part in ("injector", "producer"))
     column = usual(table, "distance")
     distances = table.numbers(column, strict=True) if column else np.full(len(table), np.nan)
     pairs = {}

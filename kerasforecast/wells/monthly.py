@@ -10,7 +10,6 @@ from kerasforecast.io.tables import Table
 from kerasforecast.io.wording import Routine, counted, quoted
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.field import Columns
-from kerasforecast.wells.layout import well_names
 
 LARGEST = 1e15  # beyond any field's volumes in any unit, and safe to add up in float32
 
@@ -32,12 +31,10 @@ class Rows:
         self, table: Table, well: str, date: list[str], notes: list[str], day_first: bool | None = None
     ) -> None:
         self.table, self.notes = table, notes
-        self.names = well_names(table, well)
+        self.names = table.text(well)
         self.well, wells = pd.factorize(self.names)
         self.wells = list(wells)
         self.times = table.times(date, usual_day_first=day_first, series=self.well).tz_localize(None)
-        if not len(table):
-            raise InputError("The table has no rows.")
         for row in np.flatnonzero((self.names == "") | self.times.isna())[:1]:
             lack = f"Well {self.names[row]!r} has no date" if self.names[row] else "There is no well name"
             raise InputError(f"{lack} at {table.place(row)}. Fill it in, or remove the row if it is a total.")
@@ -135,7 +132,7 @@ class Rows:
             )
 
     def _numbers(self, name: str, columns: Columns) -> np.ndarray:
-        numbers = self.table.numbers(self.table.find(name))
+        numbers = self.table.numbers(name)
         numbers = np.where(np.isin(numbers, columns.missing), np.nan, numbers)
         for row in np.flatnonzero(np.abs(numbers) > LARGEST)[:1]:
             raise InputError(
