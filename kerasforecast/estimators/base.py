@@ -6,7 +6,7 @@ import hashlib
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -15,6 +15,7 @@ import numpy as np
 from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.io import backtest_folder, run_folder
 from kerasforecast.io.atomic import write_csv
+from kerasforecast.io.remembered import read_later_file, remembered
 from kerasforecast.io.wording import unusual
 from kerasforecast.training.history import best_epoch
 from kerasforecast.training.protocol import Control, Data, Evaluation, History, Job, Plan, Task, Trained
@@ -24,8 +25,6 @@ from kerasforecast.training.splits import check_test_size
 if TYPE_CHECKING:
     import keras
     import pandas as pd
-
-_HOW_SAVED = ("sheet", "separator", "decimal", "encoding", "header_row")
 
 
 @dataclass(kw_only=True, eq=False)
@@ -235,15 +234,8 @@ class Estimator:
             if not about.get(name, {}).get("at_predict"):
                 raise InputError(f"The option {name!r} does not apply to a trained {self.task.name} model.")
         forgotten = {name: None for name in about if about[name].get("file")}
-        options = replace(self.options_, **{**forgotten, **overrides})
-        try:
-            data = trained.read(source, options)
-        except InputError:
-            # What was said of how the training file was saved need not hold for this one.
-            unsaid = replace(options, **dict.fromkeys({*_HOW_SAVED} - {*overrides}))
-            if all(getattr(options, name) is getattr(unsaid, name) for name in _HOW_SAVED):
-                raise
-            data = trained.read(source, unsaid)
+        options = replace(remembered(self.options_), **{**forgotten, **overrides})
+        data = read_later_file(partial(trained.read, source), options)
         for note in unusual(data.notes):
             warnings.warn(note, DataWarning, stacklevel=3)
         return data

@@ -14,8 +14,9 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.layout import is_comment, is_footer
 from kerasforecast.io.numbers import matches
 from kerasforecast.io.options import Format
+from kerasforecast.io.remembered import Remembered
 from kerasforecast.io.sheet import Sheet, check_size, is_blank, settle_layout, tidy, trimmed
-from kerasforecast.io.text_file import BLOCK, Opener, TextFile, clean, split
+from kerasforecast.io.text_file import BLOCK, Opener, TextFile, clean, find_separator, split
 from kerasforecast.io.wording import Routine, counted
 from kerasforecast.limits import check_limit
 
@@ -55,6 +56,14 @@ def _read(text: TextFile, format: Format, header: bool | None) -> Sheet:
         sheet.notes.append(
             Routine(f"Read {text.name} as {text.encoding}; if names look wrong, give --encoding.")
         )
+    # With no headings to miss, nothing else would show that the separator is wrong.
+    if not header and isinstance(format.separator, Remembered):
+        found = find_separator(text.head, header)
+        if found != text.separator:
+            sheet.notes.append(
+                f"Split {text.name} at {text.separator!r}, as in training. If {found!r} is between its "
+                "cells, give --separator."
+            )
     if header and usual == 1 and 3 * head[layout.start :].count([]) < len(body):
         # A spreadsheet saves a blank in a lone column as an empty line.
         text.counts_empty_lines, records = True, [line - 1 for line in lines]

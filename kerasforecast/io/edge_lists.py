@@ -11,6 +11,7 @@ from kerasforecast.io.graph import Listing
 from kerasforecast.io.graph_objects import choose_weight
 from kerasforecast.io.graph_options import GraphOptions
 from kerasforecast.io.layout import is_footer
+from kerasforecast.io.remembered import Remembered
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import Routine, counted, key, quoted
 
@@ -29,6 +30,12 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     cells = np.column_stack([table.text(name) for name in ends])
     if not table.has_header and not given and not isinstance(source, pd.DataFrame):
         _check_first_row(table, cells)
+    if (
+        isinstance(options.header_row, Remembered)
+        and table.has_header
+        and not isinstance(source, pd.DataFrame)
+    ):
+        _check_trained_header(table, ends, cells)
     _match_whole_numbers(cells)
 
     if len(cells) > 1 and not cells[-1].all() and is_footer(cells[-1].tolist(), 1):
@@ -143,6 +150,17 @@ def _check_first_row(table: Table, cells: np.ndarray) -> None:
             f"{quoted(cells[0].tolist())} on {table.place(0)} could be headings or an edge. For headings, "
             "name them with --source and --target. For an edge, give --source 1 --target 2."
         )
+
+
+def _check_trained_header(table: Table, ends: list[str], cells: np.ndarray) -> None:
+    """The row that held the training file's headings may hold an edge in this one."""
+    if not any((cells == name).any() for name in ends):
+        return
+    doubt = f"Took {quoted(ends)} in {table.name} for headings, by the --header-row of training"
+    are_ids = all(map(str.isdecimal, ends)) and ends not in (["0", "1"], ["1", "2"])
+    if are_ids or table.preamble:
+        raise InputError(f"{doubt}, but they name nodes.")
+    table.note(f"{doubt}. If they are an edge, put a row of headings above it.")
 
 
 def _weights(table: Table, ends: list[str], wanted: Any, used: np.ndarray) -> np.ndarray | None:

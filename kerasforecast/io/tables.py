@@ -1,8 +1,6 @@
 """A table from any source, whose columns are read as numbers, text or times when they are asked for."""
 
 import difflib
-from collections import Counter
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +12,13 @@ from kerasforecast.errors import InputError
 from kerasforecast.io import stamps, time_columns
 from kerasforecast.io.dates import DayOrder
 from kerasforecast.io.joining import drop_empty_rows, join
-from kerasforecast.io.numbers import NO_VALUE, PLAIN, Numbers, decimal_mark, matches, parse_numbers
+from kerasforecast.io.number_columns import NumberColumns
+from kerasforecast.io.numbers import NO_VALUE, PLAIN, matches
 from kerasforecast.io.options import Format, listed
 from kerasforecast.io.sheet import Cells, Sheet, as_text, check_size, is_blank
 from kerasforecast.io.sources import read_sheet
 from kerasforecast.io.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE
-from kerasforecast.io.wording import Routine, counted, key, quoted, some
+from kerasforecast.io.wording import Routine, key, quoted, some
 from kerasforecast.io.zones import check_zone, in_zone
 
 
@@ -63,7 +62,7 @@ class Table:
         # Where tables stand side by side, each but the first begins at one of `block_starts`.
         self._columns, self.block_starts = join(sheets, self.notes)
         self.names = list(self._columns)
-        self._parsed: dict[str, Numbers] = {}
+        self._numbers = NumberColumns(self, [sheet.separator for sheet in sheets])
 
     def __len__(self) -> int:
         return int(self._ends[-1])
@@ -104,7 +103,7 @@ class Table:
             return "time"
         if len(self) > 10_000 and len(sample := self.sample(name)) and matches(sample, PLAIN).all():
             return "number"
-        numbers = self._numbers(self.find(name))
+        numbers = self._numbers.parse(self.find(name))
         return "text" if numbers.mostly_words else "empty" if np.isnan(numbers.values).all() else "number"
 
     def looks_like_time(self, name: str) -> bool:
@@ -126,21 +125,7 @@ class Table:
 
     def numbers(self, name: str, strict: bool = False) -> np.ndarray:
         """NaN stands for blanks, infinities and words. If `strict`, only blanks are let through."""
-        name = self.find(name)
-        numbers = self._numbers(name)
-        values = numbers.values
-        if len(numbers.doubtful):
-            self._settle_doubt(name, numbers.doubtful)
-        if numbers.is_word is not None and numbers.is_word.any():
-            self._report_words(name, numbers.is_word, strict)
-        if numbers.unit:
-            self.note(Routine(f"{name!r}: read the numbers without their {numbers.unit!r}."))
-        infinite = np.isinf(values)
-        if infinite.any():
-            if strict:
-                raise InputError(f"{self.describe(name, int(infinite.argmax()))} is not a finite number.")
-            self.note(f"{name!r}: took {counted(infinite.sum(), 'infinite value')} as missing.")
-        return np.where(infinite, np.nan, values)
+        return self._numbers.read(self.find(name), strict)
 
     def blank_out(self, words: list[str]) -> None:
         """Treat these words as blank cells, whatever their case."""
@@ -148,7 +133,7 @@ class Table:
         for name, cells in self._columns.items():
             if words and isinstance(cells, pa.Array):
                 self._columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(cells), wanted), "", cells)
-        self._parsed = {}
+        self._numbers.forget()
 
     def text(self, name: str) -> np.ndarray:
         """Cells as they were typed, with "" for a blank."""
@@ -193,45 +178,3 @@ class Table:
         if name in self._columns:
             return [name]
         return [column for column in self.names if key(column) == key(str(name))]
-
-    @cached_property
-    def _usual_mark(self) -> str | None:
-        if all(sheet.separator is None for sheet in self._sheets):
-            return "."
-        text = [cells for cells in self._columns.values() if isinstance(cells, pa.Array)]
-        rows = np.arange(0, len(self), len(self) // 500 + 1)
-        seen = pa.concat_arrays([cells.take(rows) for cells in text] or [pa.array([""])]).unique()
-        mark = decimal_mark(seen)
-        # Among commas that separate, a few quoted cells such as "1,2" are more likely lists than numbers.
-        is_weak = self._sheets[0].separator == "," and matches(seen, r"^-?[\d.]+,\d+$").sum() < 10
-        return None if mark == "," and is_weak else mark
-
-    def _numbers(self, name: str) -> Numbers:
-        cells = self._columns[name]
-        if isinstance(cells, np.ndarray):
-            return Numbers(cells.astype(np.float64, copy=False))
-        if name not in self._parsed:
-            # Only the latest is kept: a column's kind and then its numbers are asked for.
-            self._parsed = {name: parse_numbers(as_text(cells), self.format.decimal, self._usual_mark)}
-        return self._parsed[name]
-
-    def _settle_doubt(self, name: str, rows: np.ndarray) -> None:
-        """Where no cell tells, a point is a decimal point unless semicolons hint at a decimal comma."""
-        separators = {sheet.separator for sheet in self._sheets}
-        has_comma = matches(as_text(self._columns[name]).take(rows), ",")
-        if ";" in separators or has_comma.any():
-            raise InputError(
-                f"{self.describe(name, int(rows[has_comma.argmax()]))} could have a decimal mark or a "
-                "thousands separator, and no other number settles it. Give --decimal . or --decimal ,"
-            )
-
-    def _report_words(self, name: str, is_word: np.ndarray, strict: bool) -> None:
-        words = as_text(self._columns[name]).filter(is_word)
-        rows = np.flatnonzero(is_word)
-        if strict:
-            raise InputError(f"{self.describe(name, int(rows[0]))} is not a number. Correct or clear it.")
-        if self.format.decimal and decimal_mark(words):
-            row = int(rows[matches(words, r"^[-+\d.,]+$").argmax()])
-            raise InputError(f"{self.describe(name, row)} does not fit --decimal {self.format.decimal}")
-        common = [word for word, _ in Counter(words.to_pylist()).most_common()]
-        self.note(f"{name!r}: took {counted(len(rows), 'cell')} with {quoted(common, 3)} as missing.")

@@ -13,6 +13,7 @@ import chardet
 from kerasforecast.errors import InputError
 from kerasforecast.io.layout import HEAD_ROWS, cell_kind, is_comment
 from kerasforecast.io.options import Format
+from kerasforecast.io.remembered import Remembered
 from kerasforecast.io.wording import some
 from kerasforecast.limits import LIMITS, check_limit
 
@@ -31,9 +32,7 @@ class TextFile:
         self.open_file, self.name = open_file, name
         self.counts_empty_lines = False
         self.line_count, sample, self.ends_cleanly = _survey(open_file, name)
-        self.encoding = (
-            format.encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or ""
-        )
+        self.encoding = _encoding(sample, format.encoding)
         if not self.encoding:
             raise InputError(
                 f"{name} is not text, a workbook or Parquet. If it is text, give its --encoding."
@@ -46,7 +45,7 @@ class TextFile:
         if widest > 3 * LIMITS["columns"]:  # surely too many, even if some of the marks are within cells
             check_limit("columns", widest, name)
         self.separator = (
-            _given_separator(format.separator) if format.separator else _separator(self.head, header)
+            _given_separator(format.separator) if format.separator else find_separator(self.head, header)
         )
 
     def lines(self) -> Iterator[str]:
@@ -112,6 +111,15 @@ def _survey(open_file: Opener, name: str) -> tuple[int, bytes, bool]:
     return count, sample, last.rstrip(b"\0").endswith((b"\n", b"\r"))
 
 
+def _encoding(sample: bytes, said: str | None) -> str:
+    if said and not isinstance(said, Remembered):
+        return said
+    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or ""
+    # Unicode can be told from a code page for sure, but not one code page from another.
+    is_sure = found.lower().startswith("utf") or str(said).lower().startswith(("utf-8", "utf8"))
+    return found if is_sure or not said else said
+
+
 def _given_separator(text: str) -> str:
     separator = _SEPARATOR_NAMES.get(text.lower(), text)
     if len(separator.encode()) != 1 or separator in '"\r\n':
@@ -119,7 +127,7 @@ def _given_separator(text: str) -> str:
     return separator
 
 
-def _separator(lines: list[str], header: bool | None) -> str:
+def find_separator(lines: list[str], header: bool | None) -> str:
     """The first that splits most lines. csv.Sniffer is thrown by titles and by decimal commas."""
     if lines and (declared := re.fullmatch(r'"?sep=([ -~\t])"?\n', lines[0])):
         return declared[1]

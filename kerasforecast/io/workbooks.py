@@ -13,6 +13,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.frames import cell_text
 from kerasforecast.io.layout import HEAD_ROWS
 from kerasforecast.io.options import Format
+from kerasforecast.io.remembered import Remembered
 from kerasforecast.io.sheet import Cells, Sheet, check_size, settle_layout, tidy
 from kerasforecast.io.text_file import Opener
 from kerasforecast.io.wording import Routine, key, quoted
@@ -26,6 +27,8 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     names = book.sheet_names
     wanted = [title for title in names if format.sheet is None or key(title) == key(str(format.sheet))]
+    if not wanted and isinstance(format.sheet, Remembered):
+        wanted = names
     if not wanted:
         raise InputError(f"{name} has no sheet {format.sheet!r}. Its sheets are {quoted(names, 20)}.")
     pages = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted}
@@ -33,7 +36,9 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
     filled = [title for title, page in pages.items() if page.height > 1]
     filled = [title for title in filled if pages[title].width > 1] or filled
     if not filled:
-        raise InputError(f"{name} has no rows of data{f' in sheet {wanted[0]!r}' if format.sheet else ''}.")
+        raise InputError(
+            f"{name} has no rows of data{f' in sheet {wanted[0]!r}' if wanted != names else ''}."
+        )
     if len(filled) > 1:
         raise InputError(f"{name} has tables in the sheets {quoted(filled, 20)}. Choose one with --sheet.")
     page = pages[filled[0]]
@@ -45,7 +50,7 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
     sheet = Sheet(name, None, columns, np.arange(layout.start, len(rows)), lambda i: f"row {i + top}")
     titles = head[: layout.start if layout.header is None else layout.header]
     sheet.preamble = [" ".join(filter(None, row)) for row in titles if any(row)]
-    if len(names) > 1 and format.sheet is None:
+    if len(wanted) > 1:
         sheet.notes.append(Routine(f"Read the sheet {filled[0]!r} of {name}."))
     return tidy(sheet, head, layout, layout.units, header)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.clock import SECOND, Clock, from_ticks
+from kerasforecast.io.remembered import remembered
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import Routine, counted, some
 from kerasforecast.limits import check_limit
@@ -80,7 +81,9 @@ def read_future(
     """The known-ahead columns at each of `times`, where `series` indexes `readings.series_names`."""
     clock, series = readings.clock, np.asarray(series)
     columns = replace(readings.columns, targets=[], past=[], static=[])
-    table, columns = _open_like(source, replace(options, header_row=None), columns)
+    # The future is a file of its own, so what was said of the readings' file is at most a hint.
+    options = remembered(replace(options, sheet=None, separator=None, header_row=None))
+    table, columns = _open_like(source, options, columns)
     if columns.series and len(readings.series_names) == 1 and not table.has(columns.series):
         columns = replace(columns, series=None)
     check_present(table, columns)

@@ -1,6 +1,7 @@
 """Read a field's production table, for training or for a trained model."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -61,10 +62,12 @@ def reread_field(source: Any, options: WellOptions, columns: Columns, layout: La
 
 
 def open_rows(source: Any, options: Format, columns: Columns) -> Rows:
-    table = read_table(source, options)
+    """The order of day and month that held in training gives way if the new dates prove the other."""
+    day_first = columns.day_first if options.day_first is None else options.day_first
+    table = read_table(source, replace(options, day_first=None))
     well = well_column(table, columns.well)
     same_dates = all(table.has(name) for name in columns.date)
-    return Rows(table, well, columns.date if same_dates else date_columns(table), [], columns.day_first)
+    return Rows(table, well, columns.date if same_dates else date_columns(table), [], day_first)
 
 
 def date_columns(table: Table) -> list[str]:
