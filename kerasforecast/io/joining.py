@@ -1,5 +1,7 @@
 """Naming the columns of one or several files, and joining them end to end."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -26,16 +28,25 @@ def drop_empty_rows(sheets: list[Sheet]) -> np.ndarray:
     return np.concatenate(numbers) if numbers else np.empty(0, int)
 
 
-def join(sheets: list[Sheet], notes: list[str]) -> tuple[dict[str, Cells], set[str]]:
-    """The columns by name, and those that follow an empty one or repeat a heading. Empties the sheets."""
+@dataclass
+class Remarks:
+    """What the sheets' layout says of their columns."""
+
+    # Those that follow an empty one or repeat a heading, as where tables stand side by side.
+    block_starts: set[str] = field(default_factory=set)
+    merged: dict[str, str] = field(default_factory=dict)  # as in Sheet, by the key of the column's name
+
+
+def join(sheets: list[Sheet], notes: list[str]) -> tuple[dict[str, Cells], Remarks]:
+    """The columns by name. Empties the sheets."""
     first = sheets[0]
-    block_starts: set[str] = set()
+    remarks = Remarks()
     for sheet in sheets:
         if sheet.headings is None and first.headings is not None:
             raise InputError(f"{sheet.name} has no header, though {first.name} has. Add it.")
-    parts = [_named(sheet, block_starts) for sheet in sheets]
+    parts = [_named(sheet, remarks) for sheet in sheets]
     if len(parts) == 1:
-        return parts[0], block_starts
+        return parts[0], remarks
     spelling = {key(name): name for part in reversed(parts) for name in part}
     parts = [{n if n in parts[0] else spelling[key(n)]: c for n, c in part.items()} for part in parts]
     names = list(dict.fromkeys(name for part in parts for name in part))
@@ -46,10 +57,10 @@ def join(sheets: list[Sheet], notes: list[str]) -> tuple[dict[str, Cells], set[s
         if lacking := [name for name in names if name not in part]:
             notes.append(f"{sheet.name} has no {quoted(lacking)}, so its rows are blank there.")
             part.update(dict.fromkeys(lacking, np.full(len(sheet.records), np.nan)))
-    return {name: _end_to_end([part.pop(name) for part in parts]) for name in names}, block_starts
+    return {name: _end_to_end([part.pop(name) for part in parts]) for name in names}, remarks
 
 
-def _named(sheet: Sheet, block_starts: set[str]) -> dict[str, Cells]:
+def _named(sheet: Sheet, remarks: Remarks) -> dict[str, Cells]:
     """A blank heading becomes the column's number, and a second 'Date' becomes 'Date.1'."""
     named: dict[str, Cells] = {}
     headings = sheet.headings or [""] * len(sheet.columns)
@@ -65,7 +76,9 @@ def _named(sheet: Sheet, block_starts: set[str]) -> dict[str, Cells]:
             copies += 1
             name = f"{base}.{copies}"
         if after_gap or copies:
-            block_starts.add(name)
+            remarks.block_starts.add(name)
+        if number - 1 in sheet.merged:
+            remarks.merged.setdefault(key(name), sheet.merged[number - 1])
         named[name], after_gap = cells, False
     sheet.columns = []
     return named

@@ -29,6 +29,8 @@ class Sheet:
     separator: str | None = None  # None if the source has typed numbers
     preamble: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # By column, the first place where a number in merged cells was repeated for each of their rows.
+    merged: dict[int, str] = field(default_factory=dict)
 
     def keep(self, chosen: np.ndarray) -> None:
         if not chosen.all():

@@ -59,8 +59,8 @@ class Table:
         self._ends = np.cumsum([len(sheet.records) for sheet in sheets])
         if not len(self):
             raise InputError(f"There are no rows of data in {self.name}.")
-        # Where tables stand side by side, each but the first begins at one of `block_starts`.
-        self._columns, self.block_starts = join(sheets, self.notes)
+        self._columns, self._remarks = join(sheets, self.notes)
+        self.block_starts = self._remarks.block_starts
         self.names = list(self._columns)
         self._numbers = NumberColumns(self, [sheet.separator for sheet in sheets])
 
@@ -125,7 +125,14 @@ class Table:
 
     def numbers(self, name: str, strict: bool = False) -> np.ndarray:
         """NaN stands for blanks, infinities and words. If `strict`, only blanks are let through."""
-        return self._numbers.read(self.find(name), strict)
+        name = self.find(name)
+        if place := self.merged_at(name):
+            self.note(f"{name!r}: took a number in merged cells for each of their rows, first on {place}.")
+        return self._numbers.read(name, strict)
+
+    def merged_at(self, name: str) -> str | None:
+        """The first place where a number of this column stands in cells merged over several rows."""
+        return self._remarks.merged.get(key(name))
 
     def blank_out(self, words: list[str]) -> None:
         """Treat these words as blank cells, whatever their case."""

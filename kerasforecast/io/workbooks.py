@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.frames import cell_text
 from kerasforecast.io.layout import HEAD_ROWS
+from kerasforecast.io.merged_cells import fill_body, join_headings, merges_of
 from kerasforecast.io.options import Format
 from kerasforecast.io.remembered import Remembered
 from kerasforecast.io.sheet import Cells, Sheet, check_size, settle_layout, tidy
@@ -25,34 +26,48 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
         content = file.read()
     _check_extent(content, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    names = book.sheet_names
-    wanted = [title for title in names if format.sheet is None or key(title) == key(str(format.sheet))]
-    if not wanted and isinstance(format.sheet, Remembered):
-        wanted = names
-    if not wanted:
-        raise InputError(f"{name} has no sheet {format.sheet!r}. Its sheets are {quoted(names, 20)}.")
-    pages = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted}
-    # A sheet of one column beside a real table is a cover or a page of remarks.
-    filled = [title for title, page in pages.items() if page.height > 1]
-    filled = [title for title in filled if pages[title].width > 1] or filled
-    if not filled:
-        raise InputError(
-            f"{name} has no rows of data{f' in sheet {wanted[0]!r}' if wanted != names else ''}."
-        )
-    if len(filled) > 1:
-        raise InputError(f"{name} has tables in the sheets {quoted(filled, 20)}. Choose one with --sheet.")
-    page = pages[filled[0]]
+    has_merges = not content.startswith(b"mimetype", 30)  # OpenDocument's are not on offer
+    titles = _titles(book.sheet_names, format.sheet, name)
+    page = _only_table([book.get_sheet_by_name(t, load_merged_cells=has_merges) for t in titles], name)
     check_size(page.height, page.width, name)
     rows, top = page.to_python(), page.start[0] + 1 if page.start else 1
     head = [[cell_text(cell) for cell in row] for row in rows[: HEAD_ROWS + (format.header_row or 0)]]
     layout = settle_layout(head, header, None if format.header_row is None else format.header_row - top)
+
+    merges = list(merges_of(page)) if has_merges else []
+    if layout.header is not None:
+        head[layout.header], layout = join_headings(head, layout, merges)
+    headings = [] if layout.header is None else head[layout.header]
+    repeated = fill_body(rows, [merge for merge in merges if merge.rows[0] >= layout.start], headings)
+
     columns = [_typed(cells) for cells in zip(*rows[layout.start :], strict=True)]
     sheet = Sheet(name, None, columns, np.arange(layout.start, len(rows)), lambda i: f"row {i + top}")
-    titles = head[: layout.start if layout.header is None else layout.header]
-    sheet.preamble = [" ".join(filter(None, row)) for row in titles if any(row)]
-    if len(wanted) > 1:
-        sheet.notes.append(Routine(f"Read the sheet {filled[0]!r} of {name}."))
+    sheet.merged = {column: f"row {row + top} of {name}" for column, row in repeated.items()}
+    above = head[: layout.start if layout.header is None else layout.header]
+    sheet.preamble = [" ".join(filter(None, row)) for row in above if any(row)]
+    if len(titles) > 1:
+        sheet.notes.append(Routine(f"Read the sheet {page.name!r} of {name}."))
     return tidy(sheet, head, layout, layout.units, header)
+
+
+def _titles(titles: list[str], wanted: str | None, name: str) -> list[str]:
+    """The sheets that may hold the table."""
+    found = [title for title in titles if key(title) == key(str(wanted))] if wanted is not None else titles
+    if not found and not isinstance(wanted, Remembered):
+        raise InputError(f"{name} has no sheet {wanted!r}. Its sheets are {quoted(titles, 20)}.")
+    return found or titles
+
+
+def _only_table(pages: list[CalamineSheet], name: str) -> CalamineSheet:
+    # A sheet of one column beside a real table is a cover or a page of remarks.
+    filled = [page for page in pages if page.height > 1]
+    filled = [page for page in filled if page.width > 1] or filled
+    if not filled:
+        raise InputError(f"{name} has no rows of data in sheet {quoted([page.name for page in pages])}.")
+    if len(filled) > 1:
+        titles = quoted([page.name for page in filled], 20)
+        raise InputError(f"{name} has tables in the sheets {titles}. Choose one with --sheet.")
+    return filled[0]
 
 
 def _typed(cells: tuple[Any, ...]) -> Cells:

@@ -132,6 +132,11 @@ class Rows:
             )
 
     def _numbers(self, name: str, columns: Columns) -> np.ndarray:
+        if name in [*columns.volumes, columns.days_on] and (place := self.table.merged_at(name)):
+            raise InputError(
+                f"{name!r} has cells merged over several rows, first on {place}. The number could be each "
+                "row's or their sum. Unmerge the cells, and give each row its own."
+            )
         numbers = self.table.numbers(name)
         numbers = np.where(np.isin(numbers, columns.missing), np.nan, numbers)
         for row in np.flatnonzero(np.abs(numbers) > LARGEST)[:1]:
