@@ -110,5 +110,5 @@ def _time_of_day(table: Table, name: str, seconds: int) -> np.ndarray:
     text = pc.replace_substring_regex(text, r"^\d{4}-\d\d-\d\d[ T]?", "0")
     text = pc.replace_substring_regex(text, r"^0(\d\d)", r"\1")
     dated = pc.if_else(matches(text, NO_VALUE), "", pc.binary_join_element_wise("1970-01-01", text, " "))
-    clock = wall_ticks(parse_times(dated, DayOrder(), partial(table.describe, name)))
+    clock = wall_ticks(parse_times(dated, DayOrder(), partial(table.describe, name), table.format.timezone))
     return np.where(clock == NAT, np.nan, clock)

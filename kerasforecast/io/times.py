@@ -13,17 +13,13 @@ from kerasforecast.io.clock import DAY, NAT, SECOND, from_ticks
 from kerasforecast.io.dates import MONTHS, DayOrder, days_from_parts, each, unreadable
 from kerasforecast.io.numbers import NO_VALUE, matches
 from kerasforecast.io.wording import key
-from kerasforecast.io.zones import with_offsets
+from kerasforecast.io.zones import offsets_by_letters, unknown_letters, with_offsets
 
 _MONTH = "|".join(MONTHS)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
-# CST and IST are left out: each stands for zones half a world apart.
-_ZONES = {"wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9}
-_ZONES |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _CLOCK = (
     r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>\d{1,2})(?:[:.](?P<second>\d{1,2})(?:[.,:](?P<part>\d+))?)?)?"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|"
-    rf"{'|'.join(_ZONES)})?"
+    r" ?(?P<half>[ap]\.?m\.?)? ?\(?(?P<zone>z|utc|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|[a-z]{2,4}t|msk)?\)?"
 )
 _DATE = (
     rf"{_WEEKDAY}(?P<a>\d{{1,4}}|{_MONTH})(?:st|nd|rd|th)?(?P<mark>[-/., 年]+)(?P<b>\d{{1,4}}|{_MONTH})"
@@ -50,6 +46,7 @@ _REWRITES = (
     (r"^(\d{4})(\d\d)(\d\d)($|[t ])", r"\1-\2-\3\4"),
     (r"^(\d{4})(\d\d)$", r"\1-\2"),
     (rf"^(\d\d?)({_MONTH})(\d+):?", r"\1 \2 \3 "),
+    (r"^([a-z]{3} [a-z]{3} \d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2"),  # as Unix and Java print a date
     (r"^q([1-4])[- /](\d{4})$", r"\2q\1"),
     *((rf"^(\d{{4}})[- ]?q{n + 1}$", rf"\1-{3 * n + 1}") for n in range(4)),
     (r" $", ""),
@@ -90,7 +87,14 @@ def parse_times(
     if (clock < 0).any():
         raise unreadable(first(clock < 0))
     wall = days_from_parts(parts, clock, order, first) * DAY + clock
-    offsets = each(parts["zone"], _offset)
+    lettered = offsets_by_letters(parts["zone"].unique().to_pylist(), zone, wall)
+
+    def offset(text: str) -> int:
+        if text.isalpha() and text not in lettered:
+            raise unknown_letters(first(matches(parts["zone"], f"^{text}$")), text, zone)
+        return lettered[text] if text in lettered else _offset(text)
+
+    offsets = each(parts["zone"], offset)
     local = np.append(wall, NAT)[rows]
     if (offsets == NAT).all():
         return from_ticks(local)
@@ -102,9 +106,7 @@ def parse_times(
 def _offset(text: str) -> int:
     if not text:
         return NAT
-    if text in _ZONES:
-        return _ZONES[text] * 3600 * SECOND
-    digits = text.lstrip("utcgmz+-").replace(":", "") or "0"
+    digits = text.lstrip("utcgm+-").replace(":", "")
     minutes = int(digits) * 60 if len(digits) <= 2 else int(digits[:-2]) * 60 + int(digits[-2:])
     return (-minutes if "-" in text else minutes) * 60 * SECOND
 

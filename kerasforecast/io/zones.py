@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.clock import from_ticks, ticks, wall_ticks
+from kerasforecast.io.clock import SECOND, from_ticks, ticks, wall_ticks
 
 # One zone for each widespread set of clock-change rules.
 _ZONES = (
@@ -15,6 +15,9 @@ _ZONES = (
     "America/Santiago America/Sao_Paulo Australia/Sydney Australia/Adelaide Pacific/Auckland "
     "Europe/Moscow Asia/Jerusalem Asia/Tehran Africa/Cairo Atlantic/Azores"
 )
+# CST and IST are left out: each stands for zones half a world apart.
+_HOURS = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_HOURS |= {"msk": 3, "jst": 9, "est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 
 
 def check_zone(zone: str) -> None:
@@ -22,6 +25,28 @@ def check_zone(zone: str) -> None:
         pd.Timestamp(0, tz=zone)
     except (KeyError, ValueError, TypeError, OSError):
         raise InputError(f"{zone!r} is not a time zone. Give a name such as Europe/Oslo or UTC.") from None
+
+
+def offsets_by_letters(seen: list[str], zone: str | None, local: np.ndarray) -> dict[str, int]:
+    """What letters such as "cst" add to UTC. Those that `zone` had near the `local` times come first."""
+    offsets = {letters: hours * 3600 * SECOND for letters, hours in _HOURS.items()}
+    if not zone or not any(map(str.isalpha, seen)):
+        return offsets
+    years = from_ticks(local).year.unique()
+    seasons = [pd.Timestamp(year=year, month=month, day=15, tz=zone) for year in years for month in (1, 7)]
+    own = {str(day.tzname()).lower(): round(day.utcoffset().total_seconds()) * SECOND for day in seasons}
+    unknown = [letters for letters in seen if letters.isalpha() and letters not in offsets]
+    if len(own) == len(unknown) == 1 and not min(own).isalpha():  # the zone has only an offset for a name
+        own = {unknown[0]: min(own.values())}
+    return offsets | own
+
+
+def unknown_letters(cell: str, letters: str, zone: str | None) -> InputError:
+    why = f"{zone} does not go by that name" if zone else "such letters can mean several zones"
+    return InputError(
+        f"{cell} gives its time zone as {letters.upper()}, and {why}. Give the zone that it stands for, "
+        "such as --timezone America/Chicago, Asia/Kolkata or UTC+08:00."
+    )
 
 
 def with_offsets(local: np.ndarray, offsets: np.ndarray, zone: str | None) -> pd.DatetimeIndex:

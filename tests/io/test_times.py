@@ -103,6 +103,32 @@ def test_zones_by_their_letters():
     assert list(read.tz_convert("UTC").hour) == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("cells", "zone", "hours"),
+    [
+        (["2024-11-03 01:30 CDT", "2024-11-03 01:30 CST"], "America/Chicago", [6.5, 7.5]),
+        (["2024-07-03 12:00 CST"], "America/Chicago", [18]),
+        (["Wed Jul 03 12:00:00 CST 2024"], "Asia/Shanghai", [4]),
+        (["2024-07-03 12:00 CST"], "UTC+08:00", [4]),
+        (["2024-07-03 12:00 (IST)"], "Asia/Kolkata", [6.5]),
+        (["7/23/2024 1:00 PM IST"], "Europe/Dublin", [12]),
+        (["2024-07-03 12:00 SGT"], "Asia/Singapore", [4]),
+        (["2024-07-03 12:00 PST"], "Asia/Manila", [4]),
+        (["2024-07-03 12:00 PST"], "Europe/Oslo", [20]),
+    ],
+)
+def test_the_given_zone_says_what_letters_mean(cells, zone, hours):
+    read = times(cells, timezone=zone).tz_convert("UTC")
+    assert list(read.hour + read.minute / 60) == hours
+
+
+@pytest.mark.parametrize("zone", [None, "UTC", "Europe/Oslo"])
+@pytest.mark.parametrize("letters", ["CST", "IST"])
+def test_letters_of_several_zones_are_asked_about(letters, zone):
+    with pytest.raises(InputError, match=f"row 1.*time zone as {letters}.*--timezone"):
+        times(["2024-01-15 11:00 UTC", f"2024-01-15 12:00 {letters}"], timezone=zone)
+
+
 def test_a_repeated_hour_is_told_apart_in_a_given_zone():
     expected = pd.date_range("2024-10-27", periods=10, freq="30min", tz="Europe/Oslo")
     for stamps in (expected, expected[::-1]):
