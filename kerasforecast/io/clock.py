@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from kerasforecast.io.wording import some
+
 SECOND = 1_000_000  # instants are counted in microseconds
 DAY = 86_400 * SECOND
+MONTH = 365.25 * DAY / 12
 NAT = np.iinfo(np.int64).min  # a blank among them
 
 
@@ -16,16 +19,20 @@ class Clock:
 
     kind: str = "rows"
     step: float = 1
-    day: int = 1  # of the month, where 31 is always its last
+    day: int | list[int] = 1  # of the month, where 31 is always its last; half-monthly data has two
     zone: str | None = None
     wall: bool = False  # steps keep their local time of day across a clock change
     rounded: bool = False  # stamps scatter around whole steps, and forecasts fall on the whole steps
 
     @property
+    def days(self) -> list[int]:
+        return self.day if isinstance(self.day, list) else [self.day]
+
+    @property
     def seconds(self) -> float | None:
         """The nominal length of a step."""
-        unit = {"fixed": 1.0, "business": 86_400.0, "months": 365.25 * 86_400 / 12}.get(self.kind)
-        return None if unit is None else unit * self.step
+        unit = {"fixed": 1.0, "business": 86_400.0, "months": MONTH / SECOND}.get(self.kind)
+        return None if unit is None else unit * self.step / len(self.days)
 
     def after(self, origins: pd.Index, count: int) -> pd.Index:
         """The next `count` stamps of the first origin, then those of the second, and so on."""
@@ -51,9 +58,22 @@ class Clock:
         if self.kind == "business":
             days = np.busday_offset(days, steps, roll="backward")
         else:
-            months = days.astype("M8[M]") + steps * int(self.step)
-            days = np.minimum(months.astype("M8[D]") + (self.day - 1), (months + 1).astype("M8[D]") - 1)
+            days = self._dates(np.round(self.slots(times)).astype(np.int64) + steps * int(self.step))
         return from_wall_ticks(days.astype(np.int64) * DAY + local % DAY, times.tz)
+
+    def slots(self, times: pd.Index) -> np.ndarray:
+        """Months since 1970 or, with several days in each, those days. A date between two is a fraction."""
+        dates = (wall_ticks(pd.DatetimeIndex(times)) // DAY).astype("M8[D]")
+        months, count = dates.astype("M8[M]").astype(np.int64), len(self.days)
+        if count == 1:
+            return months
+        around = np.arange((months.min() - 1) * count, (months.max() + 2) * count)
+        return np.interp(dates.astype(np.int64), self._dates(around).astype(np.int64), around)
+
+    def _dates(self, slots: np.ndarray) -> np.ndarray:
+        months = (slots // len(self.days)).astype("M8[M]")
+        day = np.array(self.days)[slots % len(self.days)]
+        return np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1)
 
     def wall_seconds(self, times: pd.Index) -> np.ndarray:
         """What the clock on the wall showed, as seconds since 1970. Row numbers stay as they are."""
@@ -69,7 +89,7 @@ class Clock:
         elif self.kind == "business":
             text = "every business day"
         else:
-            day = {1: "the first day", 31: "the last day"}.get(self.day, f"day {self.day}")
+            day = some([{1: "the first day", 31: "the last day"}.get(day, f"day {day}") for day in self.days])
             text = f"on {day} of every month" if self.step == 1 else f"every {self.step:g} months, on {day}"
         return f"{text} ({self.zone})" if self.zone else text
 

@@ -123,8 +123,8 @@ def _nearest(grid: Grid, series: np.ndarray, wanted: np.ndarray, clock: Clock) -
     have = spacing.instants(grid.times)
     # A monthly plan may be dated on any day of its month.
     if clock.kind == "months":
-        have, wanted = (spacing.months(t) for t in (grid.times, from_ticks(wanted, grid.times.tz)))
-    slack = 0 if clock.kind == "months" else 0.24 * (clock.seconds or clock.step) * SECOND
+        have, wanted = (clock.slots(t) for t in (grid.times, from_ticks(wanted, grid.times.tz)))
+    slack = 0.24 if clock.kind == "months" else 0.24 * (clock.seconds or clock.step) * SECOND
     rows = np.full(len(wanted), -1)
     for code, asked in pd.Series(series).groupby(series).indices.items():
         first, end = np.searchsorted(grid.series, [code, code + 1])

@@ -13,6 +13,7 @@ import pandas as pd
 from kerasforecast.errors import InputError
 from kerasforecast.io.clock import (
     DAY,
+    MONTH,
     SECOND,
     Clock,
     duration,
@@ -69,25 +70,45 @@ def infer_clock(times: pd.Index, starts: np.ndarray) -> Clock:
     wall = zone is not None and (step >= 0.95 * DAY or (local_gaps == step).sum() > (gaps == step).sum())
     if wall:
         gaps, step = local_gaps, usual_gap(local_gaps[local_gaps > 0])
-    if step >= 27 * DAY:
-        day, month_length = times.day.to_numpy(), times.days_in_month.to_numpy()
-        usual_day = int(np.bincount(day).argmax())
-        on_day = (day == np.minimum(usual_day, month_length)).mean() >= 0.8
-        apart = _gaps(months(times), starts)
-        at_end = np.median(month_length - day) <= 1
-        if (
-            on_day
-            or (day == month_length).all()
-            or ((gaps == step).mean() < 0.8 and (apart > 0).mean() > 0.9)
-        ):
-            day_of_month = 31 if at_end and (not on_day or (day == month_length).mean() >= 0.8) else usual_day
-            return Clock("months", int(np.bincount(apart[apart > 0]).argmax()), day_of_month, zone)
+    if step >= 27 * DAY and (clock := _monthly(times, starts, (gaps == step).mean())):
+        return replace(clock, zone=zone)
+    if 7 * DAY <= step < 27 * DAY and (clock := _days_of_each_month(times, step, (gaps % step == 0).mean())):
+        return replace(clock, zone=zone)
     if step == DAY and len(gaps) >= 7 and np.is_busday(_days(times)).all() and (gaps > 2 * DAY).any():
         return Clock("business", 1, zone=zone)
     phase = (local + step // 2) % step - step // 2
     low, middle, high = np.quantile(phase, [0.05, 0.5, 0.95])
     rounded = phase.any() and max(-low, high) < 0.3 * step and abs(middle) <= high - low
     return Clock("fixed", step / SECOND, zone=zone, wall=bool(wall), rounded=bool(rounded))
+
+
+def _monthly(times: pd.DatetimeIndex, starts: np.ndarray, fixed_fit: float) -> Clock | None:
+    """`fixed_fit` is the share of gaps that a fixed step would explain."""
+    day, month_length = times.day.to_numpy(), times.days_in_month.to_numpy()
+    usual_day = int(np.bincount(day).argmax())
+    on_day = (day == np.minimum(usual_day, month_length)).mean() >= 0.8
+    apart = _gaps(Clock("months").slots(times), starts)
+    if not (on_day or (day == month_length).all() or (fixed_fit < 0.8 and (apart > 0).mean() > 0.9)):
+        return None
+    at_end = np.median(month_length - day) <= 1 and (not on_day or (day == month_length).mean() >= 0.8)
+    return Clock("months", int(np.bincount(apart[apart > 0]).argmax()), 31 if at_end else usual_day)
+
+
+def _days_of_each_month(times: pd.DatetimeIndex, step: int, fixed_fit: float) -> Clock | None:
+    """Such as the 1st and 15th, or the 10th, 20th and last."""
+    day, at_end = times.day.to_numpy(), times.is_month_end
+    if (day == 31).sum() > ((day == 30) & ~at_end).sum():
+        day = np.where(at_end, 31, day)
+    counts = np.bincount(day)
+    days = np.flatnonzero(counts > max(counts.max() / 2, 1)).tolist()
+    if len(days) < 2 or not 0.6 < MONTH / len(days) / step < 1.7:
+        return None
+    clock = Clock("months", 1, days)
+    return clock if _on_its_days(clock, times).mean() > max(fixed_fit, 0.7) else None
+
+
+def _on_its_days(clock: Clock, times: pd.Index) -> np.ndarray:
+    return clock.slots(times) % 1 == 0
 
 
 def check_clock(clock: Clock, times: pd.Index, starts: np.ndarray, where: str) -> None:
@@ -97,6 +118,13 @@ def check_clock(clock: Clock, times: pd.Index, starts: np.ndarray, where: str) -
     if not len(gaps):
         return
     step = (clock.seconds or clock.step) * SECOND
+    if len(clock.days) > 1:
+        if (off := ~_on_its_days(clock, times)).mean() > 0.3:
+            raise InputError(
+                f"The model was trained on readings {clock}, but {times[off][0]:%Y-%m-%d} in {where} is on "
+                "another day. Give data on those days, or train a model on this one."
+            )
+        gaps = np.maximum(np.round(_gaps(clock.slots(times), starts)), 1) * step
     ratio, slack = usual_gap(gaps) / step, 0.1 + 0.25 / len(gaps)
     ones = np.abs(gaps / step - 1) < slack
     # Among a few rows, a longer step may just be rows that are missing, or a weekend.
@@ -120,7 +148,7 @@ def positions(clock: Clock, times: pd.Index, starts: np.ndarray) -> tuple[np.nda
     if clock.kind == "business":
         return np.busday_count(np.datetime64("1970-01-01"), _days(times)), everywhere
     if clock.kind == "months":
-        moves = np.diff(months(times)) / clock.step
+        moves = np.diff(clock.slots(times)) / clock.step
     else:
         moves = np.diff(instants(times, clock.wall)) / round(clock.step * SECOND)
     moves = np.where(starts[1:], 1, moves.clip(0))
@@ -190,17 +218,17 @@ def on_own_calendar(clock: Clock, times: pd.Index) -> Clock:
     """A trained model's step, with the zone and the day of the month that new data keeps to."""
     if not isinstance(times, pd.DatetimeIndex):
         return clock
-    if clock.kind == "months" and (times.is_month_start.all() or times.is_month_end.all()):
+    if (
+        clock.kind == "months"
+        and len(clock.days) == 1
+        and (times.is_month_start.all() or times.is_month_end.all())
+    ):
         clock = replace(clock, day=1 if times[0].day == 1 else 31)
     return replace(clock, zone=zone_name(times))
 
 
 def _days(times: pd.Index) -> np.ndarray:
     return (instants(times, wall=True) // DAY).astype("M8[D]")
-
-
-def months(times: pd.Index) -> np.ndarray:
-    return _days(times).astype("M8[M]").astype(np.int64)
 
 
 def check_not_finer(clock: Clock, times: pd.Index, starts: np.ndarray) -> None:

@@ -96,6 +96,39 @@ def test_forecasts_continue_the_users_calendar(step, zone):
     assert read(plant(calendar[40:42]), readings).clock == readings.clock
 
 
+def days_of_months(days):
+    months = pd.date_range("2023-01-01 06:00", periods=15, freq="MS")
+    return pd.DatetimeIndex(
+        [month.replace(day=min(day, month.days_in_month)) for month in months for day in days]
+    )
+
+
+@pytest.mark.parametrize(
+    "days", [(1, 15), (1, 16), (15, 31), (15, 30), (5, 20), (10, 20, 31), (1, 8, 15, 22)]
+)
+def test_forecasts_keep_to_the_same_days_of_each_month(days):
+    calendar = days_of_months(days)
+    table = plant(calendar, plan=np.arange(len(calendar)))
+    readings = read(table[:-5].drop([7, 8]), known="plan")
+    assert list(readings.times) == list(calendar[:-5])
+    assert list(readings.clock.after(readings.times[-1:], 5)) == list(calendar[-5:])
+    assert Clock(**json.loads(json.dumps(asdict(readings.clock)))) == readings.clock
+    assert read(table[-4:], readings).clock == readings.clock
+    future = reading.read_future(table, SensorOptions(), readings, calendar[-2:], [0, 0])
+    assert future["plan"].tolist() == table["plan"][-2:].tolist()
+
+
+def test_twice_a_month_is_not_every_two_weeks():
+    fortnightly = plant(pd.date_range("2024-01-01", periods=30, freq="14D"))
+    assert read(fortnightly).clock == Clock("fixed", 14 * 86_400)
+    trained = read(plant(days_of_months((1, 15))))
+    for other in (fortnightly, plant(days_of_months((1,))), plant(days_of_months((1, 16)))):
+        with pytest.raises(
+            InputError, match="trained on readings on the first day and day 15 of every month"
+        ):
+            read(other, trained)
+
+
 def test_jitter_and_drift_make_one_regular_series():
     start, rng = pd.Timestamp("2024-01-01"), np.random.default_rng(0)
     drifting = read(plant(start + pd.to_timedelta(np.floor(np.arange(300) * 43.2), "s")))
