@@ -25,11 +25,11 @@ class Network:
         self.runs = runs
         self.given = given
         self.notes = list(graph.notes)
-        self._pivots = centrality.pivots_for(graph.adjacency)
-        if self._pivots is not None:
+        self._distances = centrality.Distances(graph.adjacency)
+        if self._distances.sampled:
             self.notes.append(
                 "The graph is large, so closeness and betweenness are estimated from a sample of "
-                f"{len(self._pivots)} nodes."
+                f"{centrality.PIVOTS} nodes."
             )
 
     @property
@@ -52,17 +52,12 @@ class Network:
     def centralities(self) -> dict[str, np.ndarray]:
         """The paper's five. Those that grow with a graph are taken relative to its size."""
         adjacency, size = self.graph.with_loops, len(self.graph)
-        graph = centrality.as_igraph(adjacency)
-        with progress("Computing centralities") as advance:
-            closeness = centrality.closeness(graph, self._pivots)
-            advance(0.4)
-            betweenness = centrality.betweenness(graph, self._pivots)
-            advance(0.5)
-            control, exact = control_centrality(adjacency)
+        closeness, betweenness = self._distances.closeness(), self._distances.betweenness()
+        control, exact = control_centrality(adjacency)
         if not exact:
             self.notes.append("Control centrality was too costly to count exactly, and is estimated.")
         degree = adjacency.sum(axis=0) + adjacency.sum(axis=1)
-        values = degree, closeness, betweenness / size, control / size, centrality.pagerank(graph) * size
+        values = degree, closeness, betweenness / size, control / size, centrality.pagerank(adjacency) * size
         return dict(zip(CENTRALITIES, values, strict=True))
 
     @cached_property
@@ -71,7 +66,7 @@ class Network:
         adjacency, size = self.graph.adjacency, len(self.graph)
         transmission = self.epidemic.transmission
         milder = spread_estimates(adjacency, _MILDER * transmission)
-        closeness = centrality.out_closeness(centrality.as_igraph(adjacency), self._pivots is not None)
+        closeness = self._distances.out_closeness()
         ahead = neighbour_mean(adjacency, closeness)
         return {
             **neighbourhood_features(adjacency),
@@ -79,7 +74,7 @@ class Network:
             "out_closeness": closeness,
             "targets_out_closeness": ahead,
             "second_targets_out_closeness": neighbour_mean(adjacency, ahead),
-            "reverse_pagerank": centrality.pagerank(centrality.as_igraph(adjacency.T)) * size,
+            "reverse_pagerank": centrality.pagerank(adjacency.T) * size,
             **spread_estimates(adjacency, transmission),
             "mild_survival": milder["survival_8"],
             "mild_spread": milder["spread"],

@@ -33,6 +33,19 @@ def test_centralities_match_networkx(adjacency):
         np.testing.assert_allclose(ours[name], values, atol=1e-7, err_msg=name)
 
 
+@given(matrices())
+def test_out_closeness_matches_networkx(adjacency):
+    expected = np.array(in_order(nx.harmonic_centrality(as_networkx(adjacency).reverse())))
+    np.testing.assert_allclose(
+        centrality.Distances(adjacency).out_closeness() * (len(expected) - 1), expected
+    )
+
+
+def test_betweenness_stays_finite_where_the_shortest_paths_are_too_many_to_count():
+    ladder = matrix([(node, node // 2 * 2 + 2 + side) for node in range(2_200) for side in (0, 1)])
+    assert np.isfinite(centrality.Distances(ladder).betweenness()).all()
+
+
 def krylov_rank(weights, node):
     """The rank of [b, Ab, A²b, ...] modulo a prime, by elimination in whole numbers."""
     vector = np.array([int(other == node) for other in range(len(weights))], dtype=object)
