@@ -13,6 +13,7 @@ LIMITS = {
     "nodes": 2_000_000,
     "edges": 20_000_000,
 }
+LARGEST_READING = 1e28  # a sensor's value beyond this is corrupt
 
 
 def check_limit(what: str, count: int, where: str = "The input") -> None:

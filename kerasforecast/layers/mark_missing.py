@@ -6,6 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.limits import LARGEST_READING
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class MarkMissing(keras.layers.Layer):
@@ -15,7 +17,7 @@ class MarkMissing(keras.layers.Layer):
 
     Args:
         placeholders: values that mean "no reading", in any channel.
-        valid: `[low, high]` for each channel. None leaves a side open.
+        valid: `[low, high]` for each channel. None stands for 1e28, past which all is corrupt.
     """
 
     def __init__(
@@ -26,9 +28,8 @@ class MarkMissing(keras.layers.Layer):
         self.valid = tuple(map(tuple, valid))
 
     def call(self, inputs: Any) -> Any:
-        largest = np.finfo("float64").max
-        low = np.array([-largest if low is None else low for low, _ in self.valid], "float64")
-        high = np.array([largest if high is None else high for _, high in self.valid], "float64")
+        low = np.array([-LARGEST_READING if low is None else low for low, _ in self.valid], "float64")
+        high = np.array([LARGEST_READING if high is None else high for _, high in self.valid], "float64")
         good = (inputs >= low) & (inputs <= high)
         for placeholder in self.placeholders:
             good &= tf.not_equal(inputs, tf.constant(placeholder, tf.float64))

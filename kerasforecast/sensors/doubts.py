@@ -1,11 +1,9 @@
 """Warnings about inputs that are unlike what a model was trained on."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
-from kerasforecast.errors import DataWarning
+from kerasforecast.errors import warn
 from kerasforecast.io.wording import quoted
 from kerasforecast.sensors.layout import Layout
 from kerasforecast.sensors.readings import Readings
@@ -23,7 +21,7 @@ def of_request(layout: Layout, data: Readings, origins: np.ndarray, request: Arr
         names = [data.series_names[series] for series in np.flatnonzero(blank[:, index])]
         where = f" of series {quoted(names)}" if data.columns.series else ""
         column = layout.inputs["readings"][index]
-        _warn(f"{column!r} is blank in all of the last {layout.lookback} rows{where}; its mean stands in.")
+        warn(f"{column!r} is blank in all of the last {layout.lookback} rows{where}; its mean stands in.")
     if layout.labels:
         of_labels(layout, data.frame.iloc[(origins[:, None] - np.arange(layout.lookback)).ravel()])
     of_series(layout, data)
@@ -31,20 +29,18 @@ def of_request(layout: Layout, data: Readings, origins: np.ndarray, request: Arr
 
 def of_overlap(layout: Layout, origins: pd.Index, seen_until: int | None) -> None:
     if seen_until is not None and (early := layout.wall_seconds(origins) < seen_until).any():
-        _warn(f"{early.mean():.0%} of these forecasts are from before training ended, so the scores flatter.")
+        warn(f"{early.mean():.0%} of these forecasts are from before training ended, so the scores flatter.")
 
 
 def of_series(layout: Layout, data: Readings) -> None:
     if layout.series and (new := sorted(set(data.series_names) - set(layout.series))):
-        _warn(
-            f"The model was not trained on series {quoted(new)}; each is scaled by its own recent readings."
-        )
+        warn(f"The model was not trained on series {quoted(new)}; each is scaled by its own recent readings.")
 
 
 def of_labels(layout: Layout, frame: pd.DataFrame) -> None:
     for name, labels in layout.labels.items():
         if name in frame and (new := sorted(set(frame[name].dropna().astype(str)) - set(labels))):
-            _warn(f"{name!r} has labels that training never saw, and which count as blank: {quoted(new)}.")
+            warn(f"{name!r} has labels that training never saw, and which count as blank: {quoted(new)}.")
 
 
 def _of_range(layout: Layout, data: Readings, columns: list[str], values: np.ndarray) -> None:
@@ -58,13 +54,9 @@ def _of_range(layout: Layout, data: Readings, columns: list[str], values: np.nda
         ):
             low, high = seen.get(name, (-np.inf, np.inf))
             if max(low - least, most - high) > FAR * (high - low):
-                _warn(
+                warn(
                     f"{name!r} reaches {least if low - least > most - high else most:.6g}"
                     f"{f' in series {series!r}' if series else ''}, far outside the {low:.6g} to {high:.6g} "
                     "seen in training. Treat this forecast with care."
                 )
                 break
-
-
-def _warn(text: str) -> None:
-    warnings.warn(text, DataWarning, stacklevel=2)

@@ -1,6 +1,6 @@
 """The front of the saved model: from raw readings to what the network and the linear path see."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -14,7 +14,7 @@ from kerasforecast.layers.range_guard import RangeGuard
 from kerasforecast.layers.scale_table import ScaleTable
 from kerasforecast.layers.strict_lookup import StrictLookup
 from kerasforecast.layers.window_familiarity import WindowFamiliarity
-from kerasforecast.sensors.bad_readings import placeholders
+from kerasforecast.sensors.bad_readings import credible, placeholders
 from kerasforecast.sensors.layout import Layout
 from kerasforecast.sensors.rows import season_lags
 from kerasforecast.training.protocol import Settings
@@ -22,6 +22,12 @@ from kerasforecast.training.protocol import Settings
 MOST_ONE_HOT = 32  # more labels than this get an embedding
 RECENT_STEPS = 8
 STATIC_REACH = 5.0  # in spreads
+
+
+class LinearInputs(NamedTuple):
+    own: Any  # the targets' lags
+    shared: Any  # features that all targets share
+    foreseen: int  # how many of those, from the first, are about the forecast steps
 
 
 class Features:
@@ -56,6 +62,8 @@ class Features:
             self.levels, self.changes = self.guards["readings"](self.scaled)
             self.gauge = WindowFamiliarity((RECENT_STEPS, layout.lookback), name="familiarity")
             self.familiarity = self.gauge(self.scaled)
+            self.own_gauge = WindowFamiliarity(self.gauge.spans, apart=True, name="own_familiarity")
+            self.own_familiarity = self.own_gauge(self.scaled[..., : self.targets])
 
         # Embeddings are learned, so they join the rest only in `network_inputs`.
         self.embedded: dict[str, tuple[str, Any, keras.Layer]] = {}  # the input's name, its codes, the layer
@@ -108,11 +116,11 @@ class Features:
                 parts["future"].append(layers.RepeatVector(len(self.layout.steps))(x))
         return {name: _joined(found) for name, found in parts.items() if found}
 
-    def linear(self) -> dict[str, tuple[Any, Any]]:
-        """Each linear path's inputs: the targets' own lags, and the features that they share.
+    def linear(self) -> dict[str, LinearInputs]:
+        """Each linear path's inputs.
 
-        "steady" has only the latest changes, and the targets' lags without their trend. A level would let a
-        drifting sensor mislead it, and so would a change over a long time.
+        "level_free" has no levels, and only the latest changes of the other sensors, so their drift cannot
+        mislead it. "steady" also takes the trend off the targets' lags, for when a target itself drifts.
         """
 
         def flat(x: Any, most: int, budget: int) -> Any:
@@ -123,14 +131,16 @@ class Features:
 
         ahead = [*map(plan, self.known_changes), *(x[:, 0] for x in self.calendar)]
         levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.fixed]
-        levels += [*(flat(x, 8, 256) for x in self.labels), *map(plan, self.known_labels)]
-        recent, own = self.changes[:, -RECENT_STEPS:], self.changes[..., : self.targets]
+        levels += [flat(x, 8, 256) for x in self.labels]
+        planned_labels = list(map(plan, self.known_labels))
+        own = self.changes[..., : self.targets]
+        lags, foreseen = LagPooling(192)(own), sum(x.shape[-1] for x in ahead)
+        recent = _joined([*ahead, flat(self.changes[:, -RECENT_STEPS:], RECENT_STEPS, 1024)])
+        everything = _joined([*ahead, *planned_labels, flat(self.changes, 10, 1024), *levels])
         return {
-            "steady": (
-                LagPooling(192, detrend=True)(own),
-                _joined([flat(recent, RECENT_STEPS, 1024), *ahead]),
-            ),
-            "full": (LagPooling(192)(own), _joined([flat(self.changes, 10, 1024), *ahead, *levels])),
+            "steady": LinearInputs(LagPooling(192, detrend=True)(own), recent, foreseen),
+            "level_free": LinearInputs(lags, recent, foreseen),
+            "full": LinearInputs(lags, everything, foreseen + sum(x.shape[-1] for x in planned_labels)),
         }
 
     def _shortened(self, x: Any) -> Any:
@@ -139,7 +149,9 @@ class Features:
 
     def _marked(self, name: str) -> Any:
         columns = self.layout.columns
-        valid = [columns.valid.get(column, [None, None]) for column in self.layout.inputs[name]]
+        # A new series may be of any size, so a model that scales each series refuses no size.
+        seen = {} if self.layout.series else self.layout.ranges[""]
+        valid = [credible(columns.valid.get(column), seen.get(column)) for column in self.layout.inputs[name]]
         return MarkMissing(placeholders(columns.missing), valid)(self.inputs[name])
 
     def _known(self) -> tuple[list[Any], list[Any]]:

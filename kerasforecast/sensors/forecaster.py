@@ -1,13 +1,10 @@
 """The whole sensor model: features, linear path, network and band, wired from raw inputs to the user's units.
 
-    forecast = last value + steady + familiarity * (full - steady + share * network)
+    forecast = last value + linear + familiarity * share * network
 
-`steady` is a linear forecast from what drift cannot mislead, and `full` one from everything. As readings
-drift away from the training range, familiarity falls to 0 and only `steady` is left.
+`linear.py` says how the linear forecast gives way as readings drift from the training range.
 """
 
-import math
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,22 +14,16 @@ import numpy as np
 from keras import layers, ops
 
 from kerasforecast import models
-from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.errors import InputError, warn
 from kerasforecast.layers.forecast_band import ForecastBand
-from kerasforecast.layers.linear_path import LinearPath
 from kerasforecast.sensors.features import Features
 from kerasforecast.sensors.layout import OUTPUTS, Layout
-from kerasforecast.sensors.probe import over, probe
-from kerasforecast.sensors.ridge import Choice, chosen_ridge, tuned_ridge
-from kerasforecast.sensors.rows import evenly
+from kerasforecast.sensors.linear import Linear
+from kerasforecast.sensors.ridge import Choice
 from kerasforecast.sensors.split import Split
 from kerasforecast.sensors.statistics import set_guards, set_scales
 from kerasforecast.sensors.windows import Windows
-from kerasforecast.training.protocol import Arrays, Settings
-
-MOST_RIDGE_CELLS = 24_000_000
-# The steady path is the fallback for strange data, so it may not rest on fine differences between sensors.
-WEAKEST_PENALTY = {"steady": 0.03, "full": 0.0}
+from kerasforecast.training.protocol import Settings
 
 
 @dataclass
@@ -61,11 +52,11 @@ class Forecaster:
             choices.usable = set_guards(features, windows, split, choices.usable)
 
         anchor = ops.repeat(features.last, shape[0], axis=1)
-        self.base, self.linear = anchor if features.guarded else anchor * 0, []
-        self._later: list[tuple[LinearPath, np.ndarray]] = []
+        self.base = anchor if features.guarded else anchor * 0
+        self.linear = None
         if settings["linear_path"]:
-            self.linear = [self._linear_path(windows, split, choices)]
-            self.base += self.linear[0]
+            self.linear = Linear(features, self.actual, windows, split, choices.ridges)
+            self.base += self.linear.change
         self.base = layers.Identity(name="base")(self.base)
 
     def add_network(self, name: str) -> tuple[keras.Model, keras.Model, keras.Model]:
@@ -76,13 +67,11 @@ class Forecaster:
         """
         features, settings, spec = self.features, self.settings, models.find("sensors", name)
         if self.layout.columns.stages and not spec.takes_stages:
-            warnings.warn(
-                f"{name} takes no notice of --stage; only the seq2seq models do.", DataWarning, stacklevel=2
-            )
+            warn(f"{name} takes no notice of --stage; only the seq2seq models do.")
         window, about = features.window()
         prepared = {"window": window, "base": self.base, "actual": self.scaled_actual}
         prepared |= {key: codes for key, (_, codes, _) in features.embedded.items()}
-        if (future := features.future(self.linear)) is not None:
+        if (future := features.future([self.linear.change] if self.linear else [])) is not None:
             prepared["future"] = future
         if features.guarded:
             prepared["familiarity"] = features.familiarity
@@ -126,44 +115,8 @@ class Forecaster:
         )
 
     def learn_from_validation(self) -> None:
-        """Once validation has made its choices, give the linear path its fit to those rows too."""
-        for layer, coefficients in self._later:
-            layer.set_coefficients(coefficients)
-
-    def _linear_path(self, windows: Windows, split: Split, choices: Choices) -> Any:
-        features, steps = self.features, len(self.layout.steps)
-        inputs = features.linear()
-        tensors = {f"{name}{part}": x for name, pair in inputs.items() for part, x in enumerate(pair)}
-        tensors["y"] = self.scaled_actual - features.last
-        most = MOST_RIDGE_CELLS // sum(math.prod(x.shape[1:]) for x in tensors.values())
-        design = probe(self.with_actual, tensors)
-        train = over(design, windows, evenly(split.train, most))
-        # As densely as the training rows, so that a fit to both weighs them alike.
-        alike = most * len(split.validation) // len(split.train)
-        later = evenly(split.validation, min(most, max(alike, 1_000)))
-        check = over(design, windows, later) if len(later) else {}
-
-        def problem(sample: Arrays, name: str, target: int) -> tuple[np.ndarray, np.ndarray]:
-            own, shared = sample[f"{name}0"][..., target], sample[f"{name}1"]
-            return np.hstack([own, shared, np.ones_like(shared[:, :1])]), sample["y"][..., target]
-
-        paths = {}
-        for name, pair in inputs.items():
-            layer, fits, refits = LinearPath(steps, name=f"{name}_path"), [], []
-            paths[name] = layer(*pair)
-            for target in range(features.targets):
-                x, y = problem(train, name, target)
-                if not check:
-                    fits.append(chosen_ridge(x, y, choices.ridges[name, target]))
-                    continue
-                check_x, check_y = problem(check, name, target)
-                fit, choice = tuned_ridge(x, y, check_x, check_y, WEAKEST_PENALTY[name])
-                choices.ridges[name, target] = choice
-                fits.append(fit)
-                refits.append(chosen_ridge(np.vstack([x, check_x]), np.vstack([y, check_y]), choice))
-            layer.set_coefficients(np.array(fits))
-            self._later.append((layer, np.array(refits or fits)))
-        return paths["steady"] + features.familiarity * (paths["full"] - paths["steady"])
+        if self.linear:
+            self.linear.learn_from_validation()
 
     def _stages(self, about: list[int], width: int) -> list[tuple[list[int], list[int]]]:
         """Each stage's window features and targets. Features of no stage go to every stage."""

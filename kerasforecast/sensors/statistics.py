@@ -89,6 +89,10 @@ def set_guards(
     for guard in features.guards.values():
         guard.set_weights([table[:, -guard.statistics.shape[1] :]])
     features.gauge.set_weights([means.mean(1), np.array([_whitening(span, usable) for span in means])])
+    own = means[..., : features.targets]
+    edges = np.quantile(np.abs(own - own.mean(1, keepdims=True)), 0.999, axis=1)
+    whiten = np.eye(features.targets) / np.maximum(edges, LEAST_SPREAD)[:, None]
+    features.own_gauge.set_weights([own.mean(1), whiten])
     return usable
 
 

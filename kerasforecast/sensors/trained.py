@@ -17,7 +17,7 @@ from kerasforecast.sensors.readings import Readings
 from kerasforecast.sensors.rows import history_length, last_observed, observed_rows, origins_within
 from kerasforecast.sensors.table import forecast_table
 from kerasforecast.sensors.windows import Windows
-from kerasforecast.training.inference import Runner
+from kerasforecast.training.inference import Runner, finite
 from kerasforecast.training.protocol import Arrays, Evaluation, Port
 
 
@@ -32,12 +32,7 @@ class TrainedSensors:
 
     def predict(self, data: Readings, future: Any = None) -> pd.DataFrame:
         origins, times, request = self._prepare(data, future)
-        reply = self.reply(request)
-        if not all(np.isfinite(values).all() for values in reply.values()):
-            raise InputError(
-                "The readings are too large to forecast from. Declare bad ones with --missing or --valid."
-            )
-        return forecast_table(data, origins, times, reply)
+        return forecast_table(data, origins, times, self.reply(request))
 
     def backtest(self, data: Readings) -> Evaluation:
         from kerasforecast.sensors.evaluation import evaluate
@@ -58,7 +53,7 @@ class TrainedSensors:
         return self._prepare(data, future)[2]
 
     def reply(self, request: Arrays) -> Arrays:
-        return self._runner(request)
+        return finite(self._runner(request), "Declare bad readings with --missing or --valid.")
 
     def ports(self) -> dict[str, Port]:
         return self.layout.ports()

@@ -143,9 +143,9 @@ def test_forward_fill_matches_pandas(window):
 
 def test_mark_missing():
     marked = MarkMissing([-200], [[0, 10], [None, None]])(
-        np.array([[-1, -1], [10, -200], [11, np.inf], [0, 1e30]])
+        np.array([[-1, -1], [10, -200], [11, np.inf], [0, 1e20], [1, 1e30]])
     )
-    np.testing.assert_array_equal(marked, [[NAN, -1], [10, NAN], [NAN, NAN], [0, 1e30]])
+    np.testing.assert_array_equal(marked, [[NAN, -1], [10, NAN], [NAN, NAN], [0, 1e20], [1, NAN]])
 
 
 def test_a_new_series_is_scaled_by_its_own_window():
@@ -195,6 +195,14 @@ def test_familiarity_falls_when_sensors_stop_agreeing():
     layer(x)
     layer.set_weights([np.zeros((1, 2)), np.array([[[0, 1], [0, -1]]])])
     np.testing.assert_allclose(np.ravel(layer(x)), [1, np.exp(-4)], rtol=1e-5)
+
+
+def test_familiarity_apart_judges_each_channel_by_its_worst_span():
+    layer = WindowFamiliarity((1, 2), tolerance=0.5, apart=True)
+    x = np.array([[[9, 0], [1, 0.5]], [[-3, 0], [3, 3]]], "float32")
+    layer(x)
+    layer.set_weights([np.zeros((2, 2)), np.array([np.diag([0.5, 1])] * 2)])
+    np.testing.assert_allclose(layer(x)[:, 0], np.exp([[-9, 0], [-1, -16]]), rtol=1e-5)
 
 
 @given(arrays("float32", (3, 2, 4), elements=st.floats(-50, 50, width=32)))

@@ -41,6 +41,19 @@ def test_a_cycle_is_still_forecast_when_the_level_has_drifted_away():
     assert scores["gru"]["rmse"] < 0.4 * scores["last value"]["rmse"]
 
 
+def test_another_sensors_drift_leaves_a_targets_return_to_its_mean_in_the_forecast():
+    random, rows = np.random.default_rng(0), 2_000
+    table = pd.DataFrame({"y": wander(random, rows, 0.3), "x": wander(random, rows)})
+    model = kf.SensorForecaster(target="y", horizon=24, model="gru", settings=QUICK).fit(table)
+    steady, drifted = (model.backtest(table.assign(x=table.x + by)[-400:]).scores["gru"] for by in (0, 50))
+    assert drifted["rmse"] < 1.02 * steady["rmse"]
+
+    # A client that builds its own request gets no help from the reader.
+    blank, corrupt = ({**model.example_, "readings": model.example_["readings"].copy()} for _ in range(2))
+    blank["readings"][:, -1, 0], corrupt["readings"][:, -1, 0] = np.nan, 1e10
+    np.testing.assert_array_equal(*(model.trained_.reply(each)["forecast"] for each in (blank, corrupt)))
+
+
 def test_a_lab_value_is_forecast_from_the_sensors_and_scored_only_where_measured():
     random, rows = np.random.default_rng(1), 3_000
     x = wander(random, rows)

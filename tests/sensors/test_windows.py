@@ -90,11 +90,30 @@ def test_the_ridge_discounts_spikes_only_where_validation_gains_by_it():
     x = random.normal(size=(600, 2))
     clean = x @ [[1.0], [2.0]] + random.normal(0, 0.05, (600, 1))
     spiky = clean + 30 * (x[:, :1] > 2)
-    fit, choice = tuned_ridge(x[:400], spiky[:400], x[400:], clean[400:], 0)
+    train, nothing = (x[:400], spiky[:400]), np.zeros(2, bool)
+    fit, choice = tuned_ridge(train, (x[400:], clean[400:]), nothing, 0)
     assert choice.robust
-    assert abs(fit[0, 0] - 1) < 0.5 * abs(ridge(x[:400], spiky[:400], [choice.penalty])[0, 0, 0] - 1)
-    np.testing.assert_array_equal(chosen_ridge(x[:400], spiky[:400], choice), fit)
-    assert not tuned_ridge(x[:400], spiky[:400], x[400:], spiky[400:], 0)[1].robust
+    assert abs(fit[0, 0] - 1) < 0.5 * abs(chosen_ridge(*train, choice._replace(robust=False))[0, 0] - 1)
+    np.testing.assert_array_equal(chosen_ridge(*train, choice), fit)
+    assert not tuned_ridge(train, (x[400:], spiky[400:]), nothing, 0)[1].robust
+
+
+def test_a_fault_during_validation_does_not_switch_the_ridge_off():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000, 3))
+    y = x @ [[1.0], [2.0], [0.0]] + random.normal(0, 0.5, (1000, 1))
+    stuck = random.normal(0, 3, (100, 1))  # alone, these rows would choose a fit of zero
+    fit, _ = tuned_ridge((x[:900], y[:900]), (x[900:], stuck), np.zeros(3, bool), 0)
+    assert fit[1, 0] > 1.5
+
+
+@pytest.mark.parametrize(("weight", "damped"), [(0, True), (1, False)])
+def test_other_sensors_are_damped_only_if_they_tell_nothing(weight, damped):
+    random = np.random.default_rng(0)
+    x, others = random.normal(size=(200, 42)), np.arange(42) >= 2
+    y = x @ np.where(others, weight, 0.5)[:, None] + random.normal(size=(200, 1))
+    _, choice = tuned_ridge((x[:160], y[:160]), (x[160:], y[160:]), others, 0.03)
+    assert list(choice.damping < 1) == list(others & damped)
 
 
 def test_the_networks_reach_is_what_validation_saw_and_at_least_one():

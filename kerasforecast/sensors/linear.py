@@ -1,0 +1,89 @@
+"""The linear forecast that the network corrects: three ridge regressions, each a fallback for the one before.
+
+    fallback = steady + own familiarity * (level_free - steady)
+    change   = fallback + familiarity * (full - fallback)
+
+Familiarity falls to 0 when any sensor leaves the training range; own familiarity, when the target does.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from kerasforecast.layers.linear_path import LinearPath
+from kerasforecast.sensors.features import Features
+from kerasforecast.sensors.probe import over, probe
+from kerasforecast.sensors.ridge import Choice, Problem, chosen_ridge, tuned_ridge
+from kerasforecast.sensors.rows import evenly
+from kerasforecast.sensors.split import Split
+from kerasforecast.sensors.windows import Windows
+from kerasforecast.training.protocol import Arrays
+
+MOST_CELLS = 32_000_000
+# The fallbacks are for strange data, so they may not rest on fine differences between sensors.
+WEAKEST_PENALTY = {"steady": 0.03, "level_free": 0.03, "full": 0.0}
+
+
+class Linear:
+    """Making one fits it. It fills `choices`, by path and target, or without validation rows reads them."""
+
+    def __init__(
+        self,
+        features: Features,
+        actual: Any,
+        windows: Windows,
+        split: Split,
+        choices: dict[tuple[str, int], Choice],
+    ) -> None:
+        inputs = features.linear()
+        tensors = {
+            f"{name} {part}": getattr(x, part) for name, x in inputs.items() for part in ("own", "shared")
+        }
+        tensors["y"] = features.scale_targets(actual) - features.last
+        train, check = _samples({**features.inputs, "actual": actual}, tensors, windows, split)
+
+        paths, self._refits = {}, []
+        for name, (own, shared, foreseen) in inputs.items():
+            layer, fits, refits = LinearPath(len(features.layout.steps), name=f"{name}_path"), [], []
+            paths[name] = layer(own, shared)
+            others = np.pad(np.ones(shared.shape[1] - foreseen, bool), (own.shape[1] + foreseen, 1))
+            for target in range(features.targets):
+                rows = _problem(train, name, target)
+                if not check:
+                    fits.append(chosen_ridge(*rows, choices[name, target]))
+                    continue
+                later = _problem(check, name, target)
+                fit, choices[name, target] = tuned_ridge(rows, later, others, WEAKEST_PENALTY[name])
+                fits.append(fit)
+                refits.append(
+                    chosen_ridge(*map(np.vstack, zip(rows, later, strict=True)), choices[name, target])
+                )
+            layer.set_coefficients(np.array(fits))
+            self._refits.append((layer, np.array(refits or fits)))
+
+        fallback = paths["steady"] + features.own_familiarity * (paths["level_free"] - paths["steady"])
+        self.change = fallback + features.familiarity * (paths["full"] - fallback)
+
+    def learn_from_validation(self) -> None:
+        """Once validation has made its choices, give each path its fit to those rows too."""
+        for layer, coefficients in self._refits:
+            layer.set_coefficients(coefficients)
+
+
+def _samples(
+    inputs: dict[str, Any], tensors: dict[str, Any], windows: Windows, split: Split
+) -> tuple[Arrays, Arrays]:
+    """The tensors' values in as many training windows as fit, and in validation windows."""
+    design, most = probe(inputs, tensors), MOST_CELLS // sum(math.prod(x.shape[1:]) for x in tensors.values())
+    # As densely as the training rows, so that a fit to both weighs them alike.
+    alike = most * len(split.validation) // len(split.train)
+    later = evenly(split.validation, min(most, max(alike, 1_000)))
+    return over(design, windows, evenly(split.train, most)), over(design, windows, later) if len(
+        later
+    ) else {}
+
+
+def _problem(sample: Arrays, path: str, target: int) -> Problem:
+    own, shared = sample[f"{path} own"][..., target], sample[f"{path} shared"]
+    return np.hstack([own, shared, np.ones_like(shared[:, :1])]), sample["y"][..., target]
