@@ -1,6 +1,7 @@
 """A field's months as requests to the saved model."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,9 +59,7 @@ class Requests:
         }
         if columns.known:
             if self.plan is None:
-                plan = months_around(field.values, origins, 1, field.horizon)[
-                    ..., columns.positions(columns.known)
-                ]
+                plan = months_around(self._as_plan, origins, 1, field.horizon)
             else:
                 plan = np.repeat(self.plan[None], len(months), 0)
             if columns.days_on in columns.known:
@@ -68,6 +67,17 @@ class Requests:
                 plan[self.injector[:, origins].T, :, columns.known.index(columns.days_on)] = 0
             request["plan"] = plan
         return {name: request[name] for name in self.names}
+
+    @cached_property
+    def _as_plan(self) -> np.ndarray:
+        """The known columns. In a plan a blank carries on, so the blanks that mean zero are filled."""
+        field, columns = self.field, self.field.columns
+        known = field.values[..., columns.positions(columns.known)]
+        if columns.injection in columns.known:
+            shut = (field.column(columns.days_on) == 0) & bool(columns.days_on)
+            injection = known[..., columns.known.index(columns.injection)]
+            injection[np.isnan(injection) & (shut | field.producing)] = 0
+        return known
 
     def in_parts(self, origins: np.ndarray) -> Iterator[Arrays]:
         field = self.field

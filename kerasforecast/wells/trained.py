@@ -6,9 +6,9 @@ import keras
 import numpy as np
 import pandas as pd
 
-from kerasforecast.errors import InputError
+from kerasforecast.errors import InputError, warn
 from kerasforecast.io.wording import quoted
-from kerasforecast.training.inference import Runner, joined
+from kerasforecast.training.inference import Runner, finite, joined
 from kerasforecast.training.protocol import Arrays, Evaluation, Port
 from kerasforecast.wells.assembly import describe
 from kerasforecast.wells.evaluation import evaluate
@@ -16,7 +16,7 @@ from kerasforecast.wells.field import Columns, Field
 from kerasforecast.wells.gains import WEAK_EVIDENCE
 from kerasforecast.wells.layout import Layout
 from kerasforecast.wells.options import WellOptions
-from kerasforecast.wells.plans import point_out_extremes, point_out_restarts, read_plan, warn
+from kerasforecast.wells.plans import point_out_extremes, point_out_restarts, read_plan
 from kerasforecast.wells.reading import reread_field
 from kerasforecast.wells.requests import Requests, last_time
 from kerasforecast.wells.sensitivity import sensitivities
@@ -42,10 +42,7 @@ class TrainedWells:
         return self._planned(data, future).at([len(data.months) - 1])
 
     def reply(self, request: Arrays) -> Arrays:
-        reply = self._run(request)
-        if not all(np.isfinite(values).all() for values in reply.values()):
-            raise InputError("The forecast is not finite. Look for absurd values in the data with `inspect`.")
-        return reply
+        return finite(self._run(request), "Look for absurd values with `inspect`.")
 
     def roll(self, field: Field, origins: np.ndarray) -> Arrays:
         """The replies from past origins, with what then happened as the plan."""
@@ -62,6 +59,14 @@ class TrainedWells:
         if first >= stop:
             warn(f"The model saw the months up to {self.state['trained_until']}, so these scores flatter it.")
             first = 0
+        whole = self.state["lookback"] - 1  # the first origin with all the history that the model reads
+        if first < whole:
+            outcome = "are not scored" if whole < stop else "score worse than they would"
+            warn(
+                f"The model reads {whole + 1} months, so forecasts made before {data.months[0] + whole} "
+                f"{outcome}. Include the earlier months in the data."
+            )
+            first = whole if whole < stop else first
         return evaluate(self, data, np.arange(first, stop), {})
 
     def sensitivities(self, data: Field) -> pd.DataFrame:

@@ -231,6 +231,22 @@ def test_a_saved_run_predicts_and_backtests_the_same(planner, flood, history, pl
     assert all(words in report for words in ("Field map", "by well", "total", "Arps decline", "no edges"))
 
 
+def test_a_backtest_reads_an_idle_injectors_blank_as_zero(planner, flood):
+    table = flood["production"]
+    blanks = table.assign(injection=table["injection"].mask(table["injection"] == 0))
+    scores = planner.backtest(blanks).scores["smf-gat"]
+    assert scores == pytest.approx(planner.metrics_["scores"]["smf-gat"])
+
+
+def test_a_backtest_scores_only_forecasts_that_had_their_whole_history(planner, flood):
+    table = flood["production"]
+    with pytest.warns(DataWarning, match="before 2023-12 are not scored"):
+        found = planner.backtest(table[table["date"] >= "2023-01-01"]).predictions
+    assert found["origin"].min() == pd.Timestamp("2023-12-01")
+    with pytest.warns(DataWarning, match="score worse"):
+        planner.backtest(table[table["date"] >= "2024-06-01"])
+
+
 def test_the_export_serves_any_field_and_refuses_bad_values(planner, history, plan, tmp_path):
     trained, example = planner.trained_, planner.example_
     fewer = history[history["well"] > "I008"]
