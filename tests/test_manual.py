@@ -16,6 +16,7 @@ import kerasforecast as kf
 from tests.sensors.plants import plant
 
 ROOT = Path(__file__).parents[1]
+TASKS = ["sensors", "wells", "influence"]
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +35,7 @@ def commands(page):
     return [shlex.split(line, comments=True) for line in re.findall(r"^ *kerasforecast (.*)", text, re.M)]
 
 
-@pytest.mark.parametrize("page", ["sensors", "wells", "influence", "models/sensors", "tuning", "development"])
+@pytest.mark.parametrize("page", [*TASKS, *(f"models/{task}" for task in TASKS), "tuning", "development"])
 def test_python_examples(page):
     examples = re.findall(
         r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.S
@@ -65,6 +66,14 @@ def test_the_readmes_commands(cli):
             assert done.exit_code == 0, done.output
     assert len(pd.read_csv("forecast.csv")) == 12
     assert Path("saved_models/plant/1/saved_model.pb").exists()
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_tasks_first_commands(task, cli):
+    for words in commands(ROOT / f"docs/{task}.md")[:3]:
+        done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
+        assert done.exit_code == 0, done.output
+    assert words[0] == "predict" and len(pd.read_csv(words[-1]))
 
 
 def test_every_command_in_the_docs_has_valid_options(cli):

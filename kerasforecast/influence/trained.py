@@ -1,6 +1,5 @@
 """A trained influence model."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,7 @@ import keras
 import numpy as np
 import pandas as pd
 
-from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.errors import InputError, warn
 from kerasforecast.influence.data import Networks, read
 from kerasforecast.influence.evaluation import MEANINGS, evaluate, ranking
 from kerasforecast.influence.options import InfluenceOptions
@@ -37,7 +36,7 @@ class TrainedRanker:
         said = data.notes
         table = ranking(data, np.arange(len(data.graph_of)), self.values(data))
         for note in [note for note in data.notes if note not in said] + self.doubts(data):
-            warnings.warn(note, DataWarning, stacklevel=3)
+            warn(note)
         return table
 
     def backtest(self, data: Networks) -> Evaluation:
@@ -50,8 +49,7 @@ class TrainedRanker:
         if {data.label_kind, self.state["labels"]} == {"sir", "strength"}:
             raise InputError(f"This model learned {self.state['labels']} labels, not {data.label_kind}.")
         if any(network.graph.fingerprint in self.state["graphs"] for network in data.members):
-            text = "The model was trained on this graph, so these scores flatter it; see its own report."
-            warnings.warn(text, DataWarning, stacklevel=3)
+            warn("The model was trained on this graph, so these scores flatter it; see its own report.")
         return evaluate(self, data, np.flatnonzero(~np.isnan(data.labels)), "labelled nodes")
 
     def request(self, data: Networks, future: Any = None) -> Arrays:

@@ -8,10 +8,10 @@ import tensorflow as tf
 _FAST_COLUMNS = 31
 
 
-def sparse_product(matrix: tf.SparseTensor, x: Any, transpose: bool = False) -> Any:
-    """`matrix @ x`, or `matrix.T @ x`, for `x` of shape [nodes, columns]."""
+def sparse_product(matrix: tf.SparseTensor, x: Any) -> Any:
+    """`matrix @ x`, for `x` of shape [nodes, columns]."""
     columns = x.shape[-1]
     count = -(-columns // _FAST_COLUMNS)
     parts = tf.split(x, [(columns + part) // count for part in range(count)], axis=1)
-    products = [tf.sparse.sparse_dense_matmul(matrix, part, adjoint_a=transpose) for part in parts]
+    products = [tf.sparse.sparse_dense_matmul(matrix, part) for part in parts]
     return tf.concat(products, axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-_HIGHER_IS_BETTER = ("r2", "kendall", "tau", "spearman", "precision", "top")
+_HIGHER_IS_BETTER = ("r2", "kendall", "top")
 
 
 @dataclass(frozen=True)

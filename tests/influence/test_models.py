@@ -42,10 +42,10 @@ def as_a_server_pads(requests):
 
 
 def test_the_registry_has_the_papers_models():
-    assert list(models.registry("influence")) == NAMES
+    assert set(models.registry("influence")) >= set(NAMES)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", models.registry("influence"))
 def test_a_reloaded_model_serves_unequal_graphs_in_one_batch(data, name, tmp_path):
     job, trained = train(data, name, "default", **({"heat_softmax": "nodes"} if name == "has-gnn" else {}))
     trained.keras_model.save(tmp_path / "model.keras")
