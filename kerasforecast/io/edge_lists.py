@@ -13,7 +13,7 @@ from kerasforecast.io.graph_options import GraphOptions
 from kerasforecast.io.layout import is_footer
 from kerasforecast.io.remembered import Remembered
 from kerasforecast.io.tables import Table, read_table
-from kerasforecast.io.wording import Routine, counted, key, quoted
+from kerasforecast.io.wording import Routine, counted, key, one_spelling, quoted
 
 _SOURCE = re.compile(r"(source|src|from|origin|sender)(node)?(id)?")
 _TARGET = re.compile(r"(target|dst|dest|destination|to|receiver|recipient)(node)?(id)?")
@@ -41,7 +41,8 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     if len(cells) > 1 and not cells[-1].all() and is_footer(cells[-1].tolist(), 1):
         cells[-1] = ""  # a line of totals names no node
     numbers, ids = pd.factorize(np.where(cells == "", np.nan, cells).ravel())
-    numbers = numbers.reshape(-1, 2)
+    same, ids = pd.factorize(np.array(one_spelling(ids.tolist()), object))  # across the two columns
+    numbers = np.append(same, -1)[numbers].reshape(-1, 2)
     whole = (numbers >= 0).all(axis=1)
     if not whole.all():
         table.note(

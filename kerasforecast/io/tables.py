@@ -18,7 +18,7 @@ from kerasforecast.io.options import Format, listed
 from kerasforecast.io.sheet import Cells, Sheet, as_text, check_size, is_blank
 from kerasforecast.io.sources import read_sheet
 from kerasforecast.io.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE
-from kerasforecast.io.wording import Routine, key, quoted, some
+from kerasforecast.io.wording import Routine, key, one_spelling, quoted, some
 from kerasforecast.io.zones import check_zone, in_zone
 
 
@@ -145,7 +145,7 @@ class Table:
     def text(self, name: str) -> np.ndarray:
         """Cells as they were typed, with "" for a blank."""
         encoded = as_text(self.cells(name)).dictionary_encode()
-        return encoded.dictionary.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
+        return np.array(one_spelling(encoded.dictionary.to_pylist()), object)[encoded.indices.to_numpy()]
 
     def times(
         self, names: list[str], *, usual_day_first: bool | None = None, series: np.ndarray | None = None

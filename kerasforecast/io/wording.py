@@ -1,7 +1,8 @@
-"""Small helpers for the notes and messages that readers write."""
+"""Comparing names, and the notes and messages that readers write."""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -10,6 +11,22 @@ from functools import lru_cache
 def key(name: str) -> str:
     """A name without its case and spacing, so that 'Oil rate' and 'OIL_RATE' are the same column."""
     return re.sub(r"[\s_\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def one_spelling(names: Sequence[str]) -> list[str]:
+    """Names that differ only invisibly, by a no-break space or how an accent is stored, become one.
+
+    A name with no such twin stays as it was typed.
+    """
+    plain = {
+        name: unicodedata.normalize("NFC", name).replace("\xa0", " ").rstrip("\0")
+        for name in names
+        if not name.isascii() or name.endswith("\0")
+    }
+    if not plain:
+        return list(names)
+    spellings = Counter(plain.get(name, name) for name in names)
+    return [plain[name] if name in plain and spellings[plain[name]] > 1 else name for name in names]
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,7 +12,7 @@ from kerasforecast.io.numbers import matches
 from kerasforecast.io.sheet import as_text
 from kerasforecast.io.tables import Table
 from kerasforecast.io.time_columns import calendar_part, holds_coded_dates
-from kerasforecast.io.wording import quoted
+from kerasforecast.io.wording import one_spelling, quoted
 from kerasforecast.io.zones import in_zone
 from kerasforecast.sensors import bad_readings
 from kerasforecast.sensors.bad_readings import Range
@@ -69,12 +69,11 @@ def _labels(table: Table, name: str, missing: list[str]) -> tuple[np.ndarray, li
     encoded = as_text(table.cells(name)).dictionary_encode()
     # pandas writes whole numbers as 3.0 once their column has a blank.
     text = pc.replace_substring_regex(encoded.dictionary, r"^(-?\d+)\.0$", r"\1")
-    spelled = text.to_pylist()
-    labels = sorted(set(text.filter(~matches(text, _NO_LABEL)).to_pylist()) - set(missing))
+    spelled = np.array(one_spelling(text.to_pylist()), object)
+    labels = sorted(set(spelled[~matches(text, _NO_LABEL)]) - set(missing))
     index = {label: i for i, label in enumerate(labels)}
-    return np.array([index.get(label, np.nan) for label in spelled], float)[
-        encoded.indices.to_numpy()
-    ], labels
+    codes = np.array([index.get(label, np.nan) for label in spelled], float)
+    return codes[encoded.indices.to_numpy()], labels
 
 
 def read_series(table: Table, name: str | None) -> tuple[np.ndarray, list[str]]:

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+import kerasforecast as kf
 from kerasforecast.errors import InputError
+from kerasforecast.io.graphs import read_graph
 from kerasforecast.io.options import Format
 from kerasforecast.io.tables import read_table
 from kerasforecast.limits import LIMITS
@@ -328,3 +330,12 @@ def test_a_stray_cell_in_a_far_corner_is_refused_before_loading(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="XFD1048576.*limit"):
         read_table(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("twin", ["Su\u0308d 1", "Süd\xa01", "Süd 1\0"])
+def test_names_that_look_the_same_are_one(twin):
+    names = pd.DataFrame({"name": ["Süd 1", twin] * 4, "alone": twin, "y": range(8)})
+    assert set(read_table(names).text("name")) == {"Süd 1"}
+    assert set(read_table(names).text("alone")) == {twin}
+    assert list(kf.SensorForecaster(target="y").read(names).frame["name"].cat.categories) == ["Süd 1"]
+    assert len(read_graph(pd.DataFrame({"source": ["Süd 1", "b"], "target": ["b", twin]}))) == 2
