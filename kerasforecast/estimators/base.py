@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, partial
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.errors import InputError, warn
 from kerasforecast.io import backtest_folder, run_folder
 from kerasforecast.io.atomic import write_csv
 from kerasforecast.io.remembered import read_later_file, remembered
@@ -76,10 +75,21 @@ class Estimator:
         """Refuse data that is too short to train on. This does not import TensorFlow either."""
         self.task.check(data, self.recipe, self.test_size)
 
+    def check_files(self) -> None:
+        """A run does not store its file options, so a loaded one would quietly train without them."""
+        for name in getattr(self, "_lost_files", []):
+            if getattr(self, name) is None:
+                raise InputError(
+                    f"This run was trained with a table of {name}. To train again, give that with "
+                    f"set_params({name}=...), or make a new {type(self).__name__}."
+                )
+
     def plan(self) -> Plan:
-        overrides = {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}
         model = self.model or self.task.default_model
-        return make_plan(self.task, model, self.recipe, overrides, int(self.seed), self.test_size)
+        return make_plan(self.task, model, self.recipe, self.given_settings(), int(self.seed), self.test_size)
+
+    def given_settings(self) -> dict[str, Any]:
+        return {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}
 
     def fit(
         self,
@@ -93,7 +103,8 @@ class Estimator:
 
         With a `checkpoints` folder, an interrupted fit of the same data and settings carries on from there.
         """
-        if not callable(getattr(type(data), "fingerprint", None)):
+        self.check_files()
+        if not is_read(data):
             data = self.read(data)
         plan = self.plan()
 
@@ -213,7 +224,12 @@ class Estimator:
             if (path / name).is_file()
         }
         self.trained_ = cls.task.restore(path / run_folder.MODEL, manifest["state"])
+        self._recall_files(manifest["state"])
         return self
+
+    def _recall_files(self, state: dict[str, Any]) -> None:
+        """Set the file options that `state` holds, and note the others that training used."""
+        self._lost_files: list[str] = []
 
     def _options(self) -> Any:
         return self.task.options(
@@ -237,7 +253,7 @@ class Estimator:
         options = replace(remembered(self.options_), **{**forgotten, **overrides})
         data = read_later_file(partial(trained.read, source), options)
         for note in unusual(data.notes):
-            warnings.warn(note, DataWarning, stacklevel=3)
+            warn(note)
         return data
 
     def _render(self, prefix: str, evaluation: Evaluation, history: History, notes: Sequence[str]) -> str:
@@ -247,6 +263,10 @@ class Estimator:
         settings = ", ".join(f"{name}={value}" for name, value in plan.settings.items())
         facts = {"recipe": plan.recipe, "seed": str(plan.seed), "settings": settings}
         return run_report(f"{prefix}{plan.model} ({self.task.name})", evaluation, history, facts, notes)
+
+
+def is_read(source: Any) -> bool:
+    return callable(getattr(type(source), "fingerprint", None))
 
 
 def _metrics(evaluation: Evaluation) -> dict[str, Any]:

@@ -12,14 +12,10 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
-from kerasforecast.estimators.base import Estimator
+from kerasforecast.estimators.base import Estimator, is_read
 from kerasforecast.io.run_folder import as_json
 
 COMMAND = (sys.executable, "-P", "-m", "kerasforecast.estimators.worker")
-
-
-def is_read(source: Any) -> bool:
-    return callable(getattr(type(source), "fingerprint", None))
 
 
 def write(estimator: Estimator, source: Any, scratch: Path) -> dict[str, Any]:

@@ -99,6 +99,7 @@ def tune(estimator: Estimator, data: Any, out: str | Path, **options: Any) -> Se
 
 def hypermodel(estimator: Estimator, data: Any, space: Mapping[str, Any] | None = None) -> TaskHyperModel:
     """The estimator's model on this data, as a `keras_tuner.HyperModel`."""
+    estimator.check_files()
     data = read(estimator, data)
     from kerasforecast.search.hypermodel import TaskHyperModel
 

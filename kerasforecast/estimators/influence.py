@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import Any
 
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.influence.options import InfluenceOptions
@@ -17,3 +18,8 @@ class InfluenceRanker(Estimator, InfluenceOptions):
     """
 
     task = TASK
+
+    def _recall_files(self, state: dict[str, Any]) -> None:
+        if state["labels"] == "strength":
+            self.labels = "strength"
+        self._lost_files = ["labels"] if state["labels"] == "file" else []

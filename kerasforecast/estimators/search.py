@@ -9,7 +9,7 @@ from typing import Any
 
 from kerasforecast.errors import InputError
 from kerasforecast.estimators import briefs
-from kerasforecast.estimators.base import Estimator
+from kerasforecast.estimators.base import Estimator, is_read
 from kerasforecast.io.options import Format, listed
 from kerasforecast.report import terminal
 from kerasforecast.search.budget import Budget
@@ -40,6 +40,7 @@ class Search:
     ) -> None:
         if workers < (0 if listen else 1):
             raise InputError(f"The number of workers must be 1 or more, or 0 with --listen, not {workers}.")
+        estimator.check_files()
         estimator = with_one_split(estimator, source)
         self.estimator, self.source, self.space = estimator, source, space
         self.workers, self.progress = workers, progress
@@ -48,7 +49,7 @@ class Search:
         self.folder = SearchFolder(out)
         self.data = read(estimator, source)
         self.data_key = data_key(estimator, self.data)
-        fixed = _fixed_settings(estimator)
+        fixed = estimator.given_settings()
         choices = estimator.recipe, estimator.test_size, estimator.seed, estimator.refit, method, prune
         self.setup = digest(self.data_key, choices, fixed, space or {})
         if progress:
@@ -89,13 +90,13 @@ def with_one_split(estimator: Estimator, source: Any) -> Estimator:
     """If the split moved with the seed, one seed's test data would have been another's tuning data."""
     if getattr(estimator, "split_seed", 0) is not None:
         return estimator
-    if briefs.is_read(source):
+    if is_read(source):
         raise InputError("All seeds must share one split. Set split_seed before `read`, or give the source.")
     return replace(estimator, split_seed=estimator.seed)  # type: ignore[call-arg]
 
 
 def read(estimator: Estimator, source: Any) -> Data:
-    data = source if briefs.is_read(source) else estimator.read(source)
+    data = source if is_read(source) else estimator.read(source)
     estimator.check(data)
     return data
 
@@ -103,7 +104,7 @@ def read(estimator: Estimator, source: Any) -> Data:
 def candidates_for(
     estimator: Estimator, models: Sequence[str], space: Mapping[str, Any] | None
 ) -> list[Candidate]:
-    fixed = _fixed_settings(estimator)
+    fixed = estimator.given_settings()
     return candidates(
         estimator.task, models, estimator.recipe, fixed, space or {}, estimator.seed, estimator.test_size
     )
@@ -128,10 +129,3 @@ def address(text: str) -> tuple[str, int]:
     if not found or not 0 < int(found[2]) < 2**16:
         raise InputError(f"Write the address as HOST:PORT, such as 127.0.0.1:8470, not {text!r}.")
     return found[1], int(found[2])
-
-
-def _fixed_settings(estimator: Estimator) -> dict[str, Any]:
-    return {
-        **(estimator.settings or {}),
-        **({} if estimator.epochs is None else {"epochs": estimator.epochs}),
-    }

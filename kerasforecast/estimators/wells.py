@@ -23,3 +23,8 @@ class WellForecaster(Estimator, WellOptions):
     def sensitivities(self, data: Any, **options: Any) -> pd.DataFrame:
         """For each link, the extra oil that the model expects from one more unit of injection."""
         return cast(Any, self._trained()).sensitivities(self._read_new(data, options))
+
+    def _recall_files(self, state: dict[str, Any]) -> None:
+        layout = state["layout"]
+        used = {"wells": layout["positions"] or layout["static"], "connections": layout["connections"]}
+        self._lost_files = [name for name, content in used.items() if content]

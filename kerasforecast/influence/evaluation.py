@@ -63,9 +63,9 @@ def evaluate(trained: TrainedRanker, data: Networks, nodes: np.ndarray, noun: st
     details: dict[str, Any] = {"label_form": state["label_form"], **trained.heat_weights()}
 
     def sections() -> list[Section]:
-        from kerasforecast.influence.sections import report_sections
+        from kerasforecast.influence.report import sections
 
-        return report_sections(trained, data, nodes, predicted)
+        return sections(trained, data, nodes, predicted)
 
     table = ranking(data, nodes, predicted, actual=actual)
     if not len(nodes):

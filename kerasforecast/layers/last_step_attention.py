@@ -37,20 +37,23 @@ class LastStepAttention(keras.layers.Layer):
     def call(self, inputs: Any) -> Any:
         x, present = inputs
         steps, features = x.shape[-2:]
-        size = self.units // self.heads
-        rows = tf.reshape(x, [-1, features])
-        keys = tf.reshape(tf.matmul(rows, self.key), [-1, steps, self.units])
+        size, windows = self.units // self.heads, tf.reshape(x, [-1, steps, features])
+
+        def by_head(kernel: Any) -> Any:
+            """The kernel once for each head, with the other heads' columns zero."""
+            own_columns = np.eye(self.heads, dtype=self.dtype).repeat(size, axis=1)
+            return tf.reshape(kernel * own_columns[:, None], [-1, self.units])
+
+        # Wk is applied to the query and Wv to the weighted mean, so no step needs its own key or value.
+        query = tf.matmul(windows[:, -1], self.query) / size**0.5
+        sought = tf.reshape(tf.matmul(query, by_head(self.key), transpose_b=True), [-1, self.heads, features])
+        logits = tf.matmul(sought, windows, transpose_b=True)
         if self.positions:
-            keys += self.position
-        query = tf.matmul(tf.reshape(x[..., -1, :], [-1, features]), self.query) / size**0.5
-        # One product with this 0/1 matrix sums within each head, far faster than a tiny product per node.
-        head_of = tf.constant(np.repeat(np.eye(self.heads), size, axis=0), x.dtype)
-        logits = tf.matmul(tf.reshape(keys * query[:, None], [-1, self.units]), head_of)
-        logits = tf.transpose(tf.reshape(logits, [-1, steps, self.heads]), [0, 2, 1])
+            by_step = tf.matmul(query, by_head(self.position), transpose_b=True)
+            logits += tf.reshape(by_step, [-1, self.heads, steps])
         weights = tf.nn.softmax(logits + 1e9 * (tf.reshape(present, [-1, 1, steps]) - 1))
-        weights = tf.reshape(tf.transpose(weights, [0, 2, 1]), [-1, self.heads])
-        weighted = tf.matmul(weights, head_of, transpose_b=True) * tf.matmul(rows, self.value)
-        output = tf.reduce_sum(tf.reshape(weighted, [-1, steps, self.units]), axis=1)
+        means = tf.reshape(tf.matmul(weights, windows), [-1, self.heads * features])
+        output = tf.matmul(means, by_head(self.value))
         return tf.reshape(output, tf.concat([tf.shape(x)[:-2], [self.units]], 0))
 
     def compute_output_shape(self, input_shape: Any) -> Any:

@@ -12,6 +12,9 @@ from typing import Any
 from kerasforecast.errors import InputError
 from kerasforecast.training.protocol import Control, Data, Plan, Task
 
+# A full collection takes a third of a second. Quicker trials than this leave little, and Python sees to it.
+QUICK_SECONDS = 3.0
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -50,7 +53,7 @@ def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
         return Outcome(error=text, seconds=time.monotonic() - started)
     finally:
         logging.getLogger("tensorflow").removeFilter(_is_worth_logging)
-        _release_memory()
+        _release_memory(time.monotonic() - started)
 
 
 def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Outcome:
@@ -83,10 +86,11 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return "triggered tf.function retracing" not in record.getMessage()
 
 
-def _release_memory() -> None:
+def _release_memory(seconds: float) -> None:
     import keras
     import tensorflow as tf
 
     if not tf.distribute.has_strategy():  # clearing would end the caller's scope
         keras.backend.clear_session(free_memory=False)
-    gc.collect()
+    if seconds > QUICK_SECONDS:
+        gc.collect()

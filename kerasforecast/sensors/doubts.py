@@ -5,8 +5,8 @@ import pandas as pd
 
 from kerasforecast.errors import warn
 from kerasforecast.io.wording import quoted
+from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.layout import Layout
-from kerasforecast.sensors.readings import Readings
 from kerasforecast.training.protocol import Arrays
 
 FAR = 0.25  # of the training range's width

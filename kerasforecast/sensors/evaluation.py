@@ -58,7 +58,7 @@ def evaluate(
     ]
 
     def sections() -> list[Section]:
-        from kerasforecast.sensors.plots import sections
+        from kerasforecast.sensors.report import sections
 
         return sections(trained, windows, origins, values, forecasts, by_target)
 

@@ -98,6 +98,10 @@ class Features:
         ahead = [*self.known_levels, *self.known_changes, *self.known_labels]
         parts = [*(x[:, -steps:] for x in ahead), *self.calendar, *linear]
         parts += [layers.RepeatVector(steps)(x) for x in (*self.fixed, *self.identity)]
+        if self.settings["relative"]:
+            # Where the linear forecast leads, so that the network can learn a floor, such as an idle load.
+            now = self.levels[:, -1:, : self.targets]
+            parts += [x for change in linear for x in (now + change, ops.repeat(now, steps, axis=1))]
         if self.settings["relative"] and layout.season <= layout.lookback:
             a_season_ago = layout.lookback - 1 - season_lags(layout.steps, layout.season)
             parts.append(ops.take(self.changes[..., : self.targets], a_season_ago, axis=1))

@@ -10,12 +10,12 @@ import numpy as np
 from keras import ops
 
 from kerasforecast.sensors.calibration import calibrate_band, network_reach, network_share
+from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.evaluation import evaluate
 from kerasforecast.sensors.feed import Feed
 from kerasforecast.sensors.forecaster import Choices, Forecaster
 from kerasforecast.sensors.layout import Layout, make_layout
 from kerasforecast.sensors.probe import each_batch, over, probe
-from kerasforecast.sensors.readings import Readings
 from kerasforecast.sensors.recipes import DEFAULT
 from kerasforecast.sensors.rows import evenly
 from kerasforecast.sensors.split import Split, everything, split

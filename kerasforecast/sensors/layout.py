@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.io.clock import Clock
-from kerasforecast.sensors.readings import Columns, Readings
+from kerasforecast.sensors.data import Columns, Readings
 from kerasforecast.sensors.rows import DAY, season_of, strongest_cycle, target_values
 from kerasforecast.sensors.split import Split
 from kerasforecast.training.protocol import Port

@@ -56,9 +56,8 @@ class Linear:
                 later = _problem(check, name, target)
                 fit, choices[name, target] = tuned_ridge(rows, later, others, WEAKEST_PENALTY[name])
                 fits.append(fit)
-                refits.append(
-                    chosen_ridge(*map(np.vstack, zip(rows, later, strict=True)), choices[name, target])
-                )
+                x, y = map(np.vstack, zip(rows, later, strict=True))
+                refits.append(chosen_ridge(x, y, choices[name, target]))
             layer.set_coefficients(np.array(fits))
             self._refits.append((layer, np.array(refits or fits)))
 

@@ -6,19 +6,17 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.clock import SECOND, Clock, from_ticks
-from kerasforecast.io.remembered import remembered
+from kerasforecast.io.clock import Clock
 from kerasforecast.io.tables import Table, read_table
 from kerasforecast.io.wording import Routine, counted, some
 from kerasforecast.limits import check_limit
 from kerasforecast.sensors import ordering, spacing
 from kerasforecast.sensors.bad_readings import declared_missing, doubts
+from kerasforecast.sensors.data import Columns, Readings
 from kerasforecast.sensors.grid import Grid
 from kerasforecast.sensors.options import SensorOptions
-from kerasforecast.sensors.readings import Columns, Readings
 from kerasforecast.sensors.roles import assign_roles, check_present
 from kerasforecast.sensors.values import read_series, read_stamps, read_values
 
@@ -31,10 +29,10 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
         table = _open(source, options)
         columns = assign_roles(table, options)
     else:
-        table, columns = _open_like(source, options, like[0])
+        table, columns = open_like(source, options, like[0])
         trained_clock = like[1]
         check_present(table, columns)
-    grid, series_names = _sorted_rows(table, columns, trained_clock)
+    grid, series_names = sorted_rows(table, columns, trained_clock)
     ordering.drop_strays(grid)
     clock = (
         _settle_clock(grid, columns, options, trained_clock) if columns.time or options.resample else Clock()
@@ -75,67 +73,6 @@ def read(source: Any, options: SensorOptions, like: tuple[Columns, Clock] | None
     )
 
 
-def read_future(
-    source: Any, options: SensorOptions, readings: Readings, times: pd.Index, series: np.ndarray
-) -> pd.DataFrame:
-    """The known-ahead columns at each of `times`, where `series` indexes `readings.series_names`."""
-    clock, series = readings.clock, np.asarray(series)
-    columns = replace(readings.columns, targets=[], past=[], static=[])
-    # The future is a file of its own, so what was said of the readings' file is at most a hint.
-    options = remembered(replace(options, sheet=None, separator=None, header_row=None))
-    table, columns = _open_like(source, options, columns)
-    if columns.series and len(readings.series_names) == 1 and not table.has(columns.series):
-        columns = replace(columns, series=None)
-    check_present(table, columns)
-    grid, names = _sorted_rows(table, columns, clock)
-    if options.resample:
-        grid.resample(clock)
-    else:
-        ordering.merge_repeats(grid)
-
-    wanted = spacing.instants(times)
-    if not columns.time:
-        wanted = (pd.Series(wanted).groupby(series).rank(method="dense").to_numpy(np.int64) - 1) * SECOND
-    theirs = pd.Index(names).get_indexer(readings.series_names) if columns.series else np.zeros(1, int)
-    rows = _nearest(grid, theirs[series], wanted, clock)
-
-    def named(missed: np.ndarray) -> str:
-        i = int(missed.argmax())
-        when = str(times[i]) if columns.time else f"step {wanted[i] // SECOND + 1} after the last reading"
-        which = f" of series {readings.series_names[series[i]]!r}" if columns.series else ""
-        return when + which + (f" (and {missed.sum() - 1:,} more)" if missed.sum() > 1 else "")
-
-    if (rows < 0).any():
-        raise InputError(
-            f"The future table has no row for {named(rows < 0)}. It needs one for every step of the forecast."
-        )
-    grid.take(rows)
-    for name, column in grid.values.columns.items():
-        if (blank := np.isnan(column)).any():
-            raise InputError(
-                f"The future table needs a value of {name!r} for {named(blank)}, on {grid.place(blank)}."
-            )
-    return grid.values.frame(len(rows))
-
-
-def _nearest(grid: Grid, series: np.ndarray, wanted: np.ndarray, clock: Clock) -> np.ndarray:
-    """The row of each series that lies on each wanted step, jitter allowed, or -1."""
-    have = spacing.instants(grid.times)
-    # A monthly plan may be dated on any day of its month.
-    if clock.kind == "months":
-        have, wanted = (clock.slots(t) for t in (grid.times, from_ticks(wanted, grid.times.tz)))
-    slack = 0.24 if clock.kind == "months" else 0.24 * (clock.seconds or clock.step) * SECOND
-    rows = np.full(len(wanted), -1)
-    for code, asked in pd.Series(series).groupby(series).indices.items():
-        first, end = np.searchsorted(grid.series, [code, code + 1])
-        if first < end:
-            later = np.minimum(first + np.searchsorted(have[first:end], wanted[asked]), end - 1)
-            earlier = np.maximum(later - 1, first)
-            misses = np.abs(have[[earlier, later]] - wanted[asked])
-            rows[asked] = np.where(misses.min(0) <= slack, np.where(misses.argmin(0), later, earlier), -1)
-    return rows
-
-
 def _forecast_steps(options: SensorOptions) -> list[int]:
     for name in ("horizon", "delay", "lookback", "validation_size"):
         value = getattr(options, name)
@@ -159,14 +96,14 @@ def _open(source: Any, options: SensorOptions) -> Table:
     return table
 
 
-def _open_like(source: Any, options: SensorOptions, columns: Columns) -> tuple[Table, Columns]:
+def open_like(source: Any, options: SensorOptions, columns: Columns) -> tuple[Table, Columns]:
     """The order of day and month that held in training gives way if the new dates prove the other."""
     if options.day_first is not None:
         columns = replace(columns, day_first=options.day_first)
     return _open(source, replace(options, day_first=None)), columns
 
 
-def _sorted_rows(table: Table, columns: Columns, clock: Clock | None) -> tuple[Grid, list[str]]:
+def sorted_rows(table: Table, columns: Columns, clock: Clock | None) -> tuple[Grid, list[str]]:
     series, names = read_series(table, columns.series)
     times = read_stamps(table, columns, series, clock)
     grid = Grid(table, read_values(table, columns), times, series, np.arange(len(table)))

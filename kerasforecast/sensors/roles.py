@@ -12,8 +12,8 @@ from kerasforecast.io.tables import Table
 from kerasforecast.io.times import is_time_name
 from kerasforecast.io.wording import key, quoted
 from kerasforecast.sensors.bad_readings import absurd_note, declared_missing, declared_ranges
+from kerasforecast.sensors.data import Columns
 from kerasforecast.sensors.options import SensorOptions
-from kerasforecast.sensors.readings import Columns
 
 MOST_LABELS = 50  # more than this, in a column that the user did not name, is free text
 _STEP_NAME = re.compile(r"(time|step|timestep|timestamp|elapsed|elapsedtime)([(\[].*[)\]]|s|sec|min|h)?")

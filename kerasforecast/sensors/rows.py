@@ -3,7 +3,7 @@
 import numpy as np
 
 from kerasforecast.io.clock import Clock
-from kerasforecast.sensors.readings import Readings
+from kerasforecast.sensors.data import Readings
 
 DAY = 86_400
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError
-from kerasforecast.sensors.readings import Readings
+from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.rows import observed_rows, origins_within, season_of, target_values
 
 TRAIN, VALIDATION, TEST, UNUSED = range(4)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.layout import OUTPUTS
-from kerasforecast.sensors.readings import Readings
 from kerasforecast.training.protocol import Arrays
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from kerasforecast.io.keras_file import load_model
+from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading import read
-from kerasforecast.sensors.readings import Readings
 from kerasforecast.sensors.recipes import RECIPES, SPACES
 from kerasforecast.sensors.split import split
 from kerasforecast.training.protocol import Job, Plan, Task, Trained

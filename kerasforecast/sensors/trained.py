@@ -1,6 +1,5 @@
 """A trained sensor model: forecasting from new readings."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +9,11 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.sensors import doubts
+from kerasforecast.sensors.data import Readings
+from kerasforecast.sensors.future import read_future
 from kerasforecast.sensors.layout import Layout
 from kerasforecast.sensors.options import SensorOptions
-from kerasforecast.sensors.reading import read, read_future
-from kerasforecast.sensors.readings import Readings
+from kerasforecast.sensors.reading import read
 from kerasforecast.sensors.rows import history_length, last_observed, observed_rows, origins_within
 from kerasforecast.sensors.table import forecast_table
 from kerasforecast.sensors.windows import Windows
@@ -104,9 +104,7 @@ class TrainedSensors:
         known, horizon = self.layout.columns.known, self.layout.horizon
         series = data.series[origins].repeat(horizon)
         if future is not None:
-            # The future is a file of its own, so what was said of the readings' file does not hold for it.
-            options = replace(self._options, sheet=None, separator=None, decimal=None, encoding=None)
-            return read_future(future, options, data, times, series)
+            return read_future(future, self._options, data, times, series)
         rows = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
         inside = np.minimum(rows, len(data.frame) - 1)
         table = data.frame[known].iloc[inside]

@@ -16,7 +16,7 @@ from kerasforecast.io.wording import one_spelling, quoted
 from kerasforecast.io.zones import in_zone
 from kerasforecast.sensors import bad_readings
 from kerasforecast.sensors.bad_readings import Range
-from kerasforecast.sensors.readings import Columns
+from kerasforecast.sensors.data import Columns
 from kerasforecast.sensors.roles import value_columns
 
 _NO_LABEL = r"^(|nan|NaN|NULL|null|#N/A|<NA>)$"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.layout import Layout
-from kerasforecast.sensors.readings import Readings
 from kerasforecast.sensors.rows import target_values
 from kerasforecast.training.protocol import Arrays
 

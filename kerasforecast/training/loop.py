@@ -10,6 +10,9 @@ from kerasforecast.training.progress import ProgressBar
 from kerasforecast.training.protocol import Control, History, Settings
 from kerasforecast.training.supervisor import Supervisor
 
+# Several steps a call save a millisecond each, but take a second longer to trace. Only long fits gain.
+LONG_PATIENCE = 8
+
 
 def compile_trainer(
     trainer: keras.Model, settings: Settings, loss: Any, steps_per_call: int = 1, **options: Any
@@ -27,7 +30,8 @@ def compile_trainer(
         ema_momentum=averaging,
     )
     # Keras crashes on several steps a call when there are several replicas.
-    steps_per_call = 1 if tf.distribute.has_strategy() else steps_per_call
+    if tf.distribute.has_strategy() or settings.get("patience", LONG_PATIENCE) < LONG_PATIENCE:
+        steps_per_call = 1
     options.setdefault("jit_compile", False)
     trainer.compile(optimizer, loss, steps_per_execution=steps_per_call, **options)
     # Variables made during the first step would have that step traced twice.

@@ -18,12 +18,12 @@ from kerasforecast.training.inference import joined
 from kerasforecast.training.protocol import Arrays, Control, Evaluation, History, Plan
 from kerasforecast.training.quantiles import pinball
 from kerasforecast.wells.assembly import SCALING, assemble
+from kerasforecast.wells.doubts import injection_ranges
 from kerasforecast.wells.evaluation import evaluate, training_scores
 from kerasforecast.wells.features import WellFeatures
 from kerasforecast.wells.field import Field
 from kerasforecast.wells.gains import fit_gains
 from kerasforecast.wells.links import find_links, link_radius
-from kerasforecast.wells.plans import injection_ranges
 from kerasforecast.wells.requests import Requests, months_around
 from kerasforecast.wells.scales import measure
 from kerasforecast.wells.split import Split

@@ -1,22 +1,16 @@
-"""Read a plan for the coming months, and say where it leaves what the model has seen."""
+"""Read a plan for the coming months."""
 
 import difflib
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.errors import InputError, warn
 from kerasforecast.io.wording import quoted, unusual
 from kerasforecast.wells.field import Field
 from kerasforecast.wells.layout import check_located
 from kerasforecast.wells.reading import open_rows
-from kerasforecast.wells.requests import last_time
-
-
-def warn(text: str) -> None:
-    warnings.warn(text, DataWarning, stacklevel=2)
 
 
 def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
@@ -68,51 +62,6 @@ def read_plan(source: Any, field: Field) -> tuple[Field, np.ndarray | None]:
                 f"Where the plan has no {name!r} for {quoted(wells)}, it carries on as in {field.months[-1]}."
             )
     return field, plan
-
-
-def injection_ranges(field: Field) -> dict[str, list[float]]:
-    """Each injector's lowest and highest daily rate since it began."""
-    rates = field.column(field.columns.injection) / field.days
-    return {
-        well: [float(np.nanmin(rate[np.argmax(rate > 0) :])), float(np.nanmax(rate))]
-        for well, rate in zip(field.wells, rates, strict=True)
-        if (rate > 0).any()
-    }
-
-
-def point_out_extremes(field: Field, plan: np.ndarray, ranges: dict[str, list[float]]) -> None:
-    columns = field.columns
-    if columns.injection not in columns.known:
-        return
-    days = field.stamps(len(field.months) + np.arange(field.horizon)).days_in_month.to_numpy()
-    rates = plan[..., columns.known.index(columns.injection)] / days
-    low, high = np.array([ranges.get(well, [0.0, 0.0]) for well in field.wells]).T[..., None]
-    # The margin lets a plan repeat a monthly volume in a shorter or longer month.
-    outside = np.flatnonzero(((rates > 1.11 * high) | (rates < 0.9 * low)).any(axis=1))
-    if len(outside):
-        first = outside[0]
-        warn(
-            f"The planned injection of {quoted([field.wells[well] for well in outside])} is outside what "
-            f"was seen in training, so the forecast extrapolates. {field.wells[first]!r} is planned at "
-            f"{np.nanmin(rates[first]):.4g} to {np.nanmax(rates[first]):.4g} a day, and was seen at "
-            f"{low[first, 0]:.4g} to {high[first, 0]:.4g}."
-        )
-
-
-def point_out_restarts(field: Field, plan: np.ndarray, lookback: int) -> None:
-    columns = field.columns
-    if columns.days_on not in columns.known:
-        return
-    running = plan[..., columns.known.index(columns.days_on)] > 0
-    if columns.injection in columns.known:
-        running &= ~(plan[..., columns.known.index(columns.injection)] > 0)
-    produced = last_time(field.producing)[:, -1]
-    forgotten = (produced > last_time(field.injecting)[:, -1]) & (produced < len(field.months) - lookback)
-    if wells := [field.wells[well] for well in np.flatnonzero(forgotten & running.any(axis=1))]:
-        warn(
-            f"Wells that restart after {lookback} months or more are forecast not from their own past, but "
-            f"from the field's typical well: {quoted(wells)}."
-        )
 
 
 def _with_new_wells(field: Field, planned: list[str], places: list[str]) -> Field:

@@ -7,21 +7,20 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.errors import InputError, warn
-from kerasforecast.io.wording import quoted
 from kerasforecast.training.inference import Runner, finite, joined
 from kerasforecast.training.protocol import Arrays, Evaluation, Port
+from kerasforecast.wells import doubts
 from kerasforecast.wells.assembly import describe
 from kerasforecast.wells.evaluation import evaluate
 from kerasforecast.wells.field import Columns, Field
 from kerasforecast.wells.gains import WEAK_EVIDENCE
 from kerasforecast.wells.layout import Layout
 from kerasforecast.wells.options import WellOptions
-from kerasforecast.wells.plans import point_out_extremes, point_out_restarts, read_plan
+from kerasforecast.wells.plans import read_plan
 from kerasforecast.wells.reading import reread_field
-from kerasforecast.wells.requests import Requests, last_time
+from kerasforecast.wells.requests import Requests
 from kerasforecast.wells.sensitivity import sensitivities
 from kerasforecast.wells.tables import forecast_table
-from kerasforecast.wells.window import CARRY
 
 
 class TrainedWells:
@@ -76,12 +75,12 @@ class TrainedWells:
         return describe(self.keras_model, self.columns, self.layout.static_names, self.state["wells"])
 
     def _planned(self, field: Field, future: Any) -> Requests:
-        self._point_out_gaps(field)
+        doubts.of_gaps(field, self.state["lookback"])
         field, plan = read_plan(future, field)
         requests = Requests(field, self.state, plan)
         if plan is not None:
-            point_out_extremes(field, plan, self.state["injection_ranges"])
-            point_out_restarts(field, plan, self.state["lookback"])
+            doubts.of_extremes(field, plan, self.state["injection_ranges"])
+            doubts.of_restarts(field, plan, self.state["lookback"])
         if future is not None and self.columns.injection in self.columns.known:
             self._point_out_weak_links()
         return requests
@@ -93,21 +92,3 @@ class TrainedWells:
             warn("The paper recipe reads past injection only, so planned injection reaches no producer.")
         elif self.state["gains_from"] in WEAK_EVIDENCE:
             warn(WEAK_EVIDENCE[self.state["gains_from"]])
-
-    def _point_out_gaps(self, field: Field) -> None:
-        lookback, last = self.state["lookback"], len(field.months) - 1
-        if len(field.months) < lookback:
-            warn(f"The model reads {lookback} months, and the data has {len(field.months)}.")
-        reported = ~np.isnan(field.values[..., 0]) | field.injecting
-        if self.columns.days_on:
-            reported |= field.column(self.columns.days_on) == 0
-        latest = last_time(reported)[:, -1]
-        running = field.producing[np.arange(len(latest)), latest] & (latest >= 0)
-        for gap, outcome in (
-            ((1, CARRY), "are forecast from their last report"),
-            ((CARRY + 1, lookback), f"are taken as closed, after more than {CARRY} months without one"),
-        ):
-            silent = np.flatnonzero(running & (last - latest >= gap[0]) & (last - latest <= gap[1]))
-            if len(silent):
-                names = quoted([field.wells[well] for well in silent])
-                warn(f"Wells with no report for {field.months[-1]} {outcome}: {names}.")

@@ -162,6 +162,16 @@ def test_backtest_uses_the_kind_of_label_that_was_learned():
     assert table["actual"].sum() == OTHER["weight"].sum()
 
 
+def test_a_loaded_run_does_not_train_again_on_other_labels(tmp_path):
+    def reloaded(labels):
+        model = kf.InfluenceRanker(model="mlp", labels=labels, epochs=1).fit(OTHER)
+        return kf.load(model.save(tmp_path / "run", overwrite=True))
+
+    assert reloaded("strength").read(OTHER).label_kind == "strength"
+    with pytest.raises(kf.InputError, match=r"set_params\(labels="):
+        reloaded(OTHER.groupby("target")["weight"].sum()).fit(OTHER)
+
+
 def test_several_graphs_with_refit():
     model = kf.InfluenceRanker(runs=300, epochs=1, settings=SMALL, refit=True).fit([EDGES, OTHER])
     assert model.evaluation_.predictions["graph"].nunique() == 2

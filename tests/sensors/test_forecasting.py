@@ -191,3 +191,10 @@ def test_a_file_saved_otherwise_than_the_training_file_is_read(model, history, f
     np.testing.assert_allclose(
         model.predict(tmp_path / "plain.csv", future).p50, model.predict(history, future).p50
     )
+
+
+def test_the_decimal_mark_reaches_the_future_file(model, history, future, tmp_path):
+    plan = future.assign(feed=0.125)
+    plan.to_csv(tmp_path / "plan.csv", index=False, sep="\t", decimal=",")
+    found = model.predict(history, tmp_path / "plan.csv", decimal=",")
+    pd.testing.assert_frame_equal(found, model.predict(history, plan))

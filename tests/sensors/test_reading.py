@@ -13,6 +13,7 @@ from kerasforecast.io.clock import Clock
 from kerasforecast.io.wording import unusual
 from kerasforecast.limits import LIMITS
 from kerasforecast.sensors import reading
+from kerasforecast.sensors.future import read_future
 from kerasforecast.sensors.options import SensorOptions
 
 NAN = np.nan
@@ -114,7 +115,7 @@ def test_forecasts_keep_to_the_same_days_of_each_month(days):
     assert list(readings.clock.after(readings.times[-1:], 5)) == list(calendar[-5:])
     assert Clock(**json.loads(json.dumps(asdict(readings.clock)))) == readings.clock
     assert read(table[-4:], readings).clock == readings.clock
-    future = reading.read_future(table, SensorOptions(), readings, calendar[-2:], [0, 0])
+    future = read_future(table, SensorOptions(), readings, calendar[-2:], [0, 0])
     assert future["plan"].tolist() == table["plan"][-2:].tolist()
 
 
@@ -320,7 +321,7 @@ def future_of(history, future, **options):
     readings = reading.read(history.assign(plan=1.0, mode="a"), options)
     last = np.flatnonzero(np.r_[np.diff(readings.series), 1])
     times = readings.clock.after(readings.times[last], 2)
-    return reading.read_future(future, options, readings, times, readings.series[last].repeat(2))
+    return read_future(future, options, readings, times, readings.series[last].repeat(2))
 
 
 def test_future_rows_are_picked_by_series_and_time():

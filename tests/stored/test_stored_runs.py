@@ -28,6 +28,14 @@ def test_a_stored_run_predicts_the_same(folder, cli, tmp_path):
     )
 
 
+def test_keras_alone_opens_a_run_after_the_documented_imports():
+    code = "import sys, keras, kerasforecast.layers, kerasforecast.wells.assembly\n"
+    code += "for path in sys.argv[1:]: print(keras.saving.load_model(path).name)"
+    files = [HERE / "format-1" / task / "run/model.keras" for task in ("sensors", "wells", "influence")]
+    done = subprocess.run([sys.executable, "-c", code, *files], capture_output=True, text=True)
+    assert len(done.stdout.split()) == 3, done.stderr[-2000:]
+
+
 def test_a_stored_sensor_run_backtests_in_a_fresh_process(tmp_path):
     """There Keras numbers its ops from the start again, as it did for those in the file."""
     two_lines(40).to_csv(tmp_path / "new.csv", index=False)

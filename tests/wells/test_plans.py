@@ -227,6 +227,8 @@ def test_a_saved_run_predicts_and_backtests_the_same(planner, flood, history, pl
     pd.testing.assert_frame_equal(loaded.predict(history, plan), planner.predict(history, plan))
     scores = loaded.backtest(flood["production"]).scores["smf-gat"]
     assert scores == pytest.approx(planner.metrics_["scores"]["smf-gat"])
+    with pytest.raises(InputError, match=r"set_params\(wells="):
+        loaded.fit(flood["production"])
     report = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert all(words in report for words in ("Field map", "by well", "total", "Arps decline", "no edges"))
 

@@ -25,7 +25,7 @@ _DRAWN_GRAPHS = 4
 _NAMED = 8
 
 
-def report_sections(
+def sections(
     trained: TrainedRanker, data: Networks, scored: np.ndarray, predicted: np.ndarray
 ) -> list[Section]:
     meaning, sections = MEANINGS[trained.state["labels"]], []
