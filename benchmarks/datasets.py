@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+SEEDS = 3
 SENSORS = {"steel": "Usage_kWh", "turbine": "NOX", "ETTh1": "OT", "sru": "y1"}
 SENSOR_HORIZON = 12
 ETT_ROWS, ETT_HORIZON = (8_640, 2_880, 2_880), 96

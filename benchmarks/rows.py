@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from benchmarks.datasets import NETWORKS, SENSORS
+from benchmarks.datasets import NETWORKS, SEEDS, SENSORS
 from benchmarks.jobs import Job
 
-SEEDS = 3
-NEURAL_SEEDS, SEARCH_SEEDS = 1, 2  # each of these takes minutes
 _WELL_EXTRAS = ("Arps decline", "wells in band", "field in band")
 Figure = tuple[Sequence[Job], str]  # the mean, over these jobs, of one of their results
 
@@ -28,9 +26,9 @@ class Row:
         return [job for jobs, _ in (self.ours, *self.peers.values(), *self.beside.values()) for job in jobs]
 
 
-def _seeded(function: str, *arguments: object, seeds: int = SEEDS, timed: int = 0) -> list[Job]:
+def _seeded(function: str, *arguments: object, timed: int = 0) -> list[Job]:
     """The first `timed` seeds are also timed."""
-    return [Job(function, (*arguments, seed), seed < timed) for seed in range(seeds)]
+    return [Job(function, (*arguments, seed), seed < timed) for seed in range(SEEDS)]
 
 
 def _timed(function: str, *arguments: object) -> list[Job]:
@@ -47,7 +45,7 @@ def sensors() -> Iterator[Row]:
         peers = {
             "ridge": ([Job("peers.sensors.ridge", (name,))], "rmse"),
             "LightGBM": (_seeded("peers.sensors.boosted", name), "rmse"),
-            "NHITS": (_seeded("peers.neural.nhits", name, seeds=NEURAL_SEEDS, timed=1), "rmse"),
+            "NHITS": (_seeded("peers.neural.nhits", name, timed=1), "rmse"),
         }
         beside = {
             "our linear path": (ours, "linear"),
@@ -55,10 +53,7 @@ def sensors() -> Iterator[Row]:
             "in band": (ours, "coverage"),
         }
         yield Row(f"{name}, RMSE", (ours, "dse-cnn-bilstm"), peers, reach=target, beside=beside)
-    ours, peers = (
-        _seeded("ours.sensors.ett"),
-        {"DLinear": (_seeded("peers.neural.dlinear", seeds=NEURAL_SEEDS), "mse")},
-    )
+    ours, peers = _seeded("ours.sensors.ett"), {"DLinear": (_seeded("peers.neural.dlinear"), "mse")}
     yield Row(
         "ETTh1 standard, MSE", (ours, "dse-cnn-bilstm"), peers, beside={"our linear path": (ours, "linear")}
     )
@@ -133,7 +128,7 @@ def speed() -> Iterator[Row]:
 
 def search() -> Iterator[Row]:
     for name, lead in (("sru", 2), ("Health", 5)):
-        race = _seeded("ours.search.race", name, seeds=SEARCH_SEEDS, timed=SEARCH_SEEDS)
+        race = _seeded("ours.search.race", name, timed=SEEDS)
         yield Row(f"{name}, to the same error, s", (race, "ours"), {"stock": (race, "stock")}, lead=lead)
         for what, unit in (("all trials", ", s"), ("error", "")):
             yield Row(f"{name}, {what}{unit}", (race, f"ours, {what}"), {"stock": (race, f"stock, {what}")})

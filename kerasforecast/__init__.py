@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use: importing TensorFlow takes seconds, and `--help` must not wait for it.
 _HOMES = {

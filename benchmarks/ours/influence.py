@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
@@ -7,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import kerasforecast as kf
-from benchmarks.datasets import NETWORKS, SIR_RUNS, Setup
+from benchmarks.datasets import NETWORKS, SEEDS, SIR_RUNS, Setup
 from benchmarks.timing import seconds
 from kerasforecast.influence import centrality, simulator, sir
 from kerasforecast.influence.evaluation import kendall
@@ -57,12 +59,13 @@ def _reference_features(network: Network) -> np.ndarray:
 
 def transfer(setup: Setup) -> dict[str, float]:
     """Trained on the paper's four networks, and scored on the nodes of two others that have out-edges."""
-    model = kf.InfluenceRanker(seed=setup.draw(0)).fit([setup.network(name) for name in list(NETWORKS)[:4]])
-    found = {}
+    seen = kf.InfluenceRanker().read([setup.network(name) for name in list(NETWORKS)[:4]])
+    models = [kf.InfluenceRanker(seed=setup.draw(number)).fit(seen).trained_ for number in range(SEEDS)]
+    found: dict[str, Any] = {}
     for name in list(NETWORKS)[4:]:
         data = kf.InfluenceRanker().read(setup.network(name))
         sends = data.feature("out_degree") > 0
-        found[name] = kendall(data.labels[sends], model.trained_.values(data)[sends])
+        found[name] = np.mean([kendall(data.labels[sends], model.values(data)[sends]) for model in models])
         for feature in ("out_degree", "spread"):
             found[f"{name} {feature}"] = kendall(data.labels[sends], data.feature(feature)[sends])
     return found

@@ -15,7 +15,7 @@ import kerasforecast as kf
 from benchmarks.datasets import SENSOR_HORIZON, SENSORS, Setup
 from kerasforecast.estimators.search import Search
 
-TRIALS = 6
+TRIALS = 10
 SLACK = 1.005  # errors this close count as the same: seeds alone move them further
 Curve = list[tuple[float, float]]  # after each trial, the seconds so far and its validation error
 

@@ -17,7 +17,7 @@ from kerasforecast import __version__
 from kerasforecast.errors import InputError
 from kerasforecast.io.atomic import sync
 
-FORMAT = 1
+FORMAT = 2  # adds to format 1 only, so that opens as it is
 MANIFEST = "run.json"
 MODEL = "model.keras"
 METRICS = "metrics.json"

@@ -1,6 +1,7 @@
 """Spektral's convolutions, fitted to Keras 3. The weights and the arguments are Spektral's.
 
 Keras 3 hands a layer a list of empty masks, on which `GCNConv` and `ChebConv` fail, so `call` takes none.
+Spektral's own sparse product takes four times as long as ours from 32 channels on.
 Each takes `[x, a]`, [nodes, features] and sparse [nodes, nodes], and returns [nodes, channels].
 """
 
@@ -25,7 +26,6 @@ class GraphConvolution(_NodeOutput, GCNConv):
 
     def call(self, inputs: Any) -> Any:
         x, a = inputs
-        # Spektral's own sparse product takes four times as long from 32 channels on.
         output = keras.ops.matmul(sparse_product(a, x), self.kernel)
         return self.activation(output + self.bias if self.use_bias else output)
 
@@ -35,7 +35,12 @@ class ChebyshevConvolution(_NodeOutput, ChebConv):
     """`sum_k T_k(L) X W_k + b` for k < K (Defferrard et al., 2016); L is `GraphFilter("chebyshev")`."""
 
     def call(self, inputs: Any) -> Any:
-        return super().call(inputs)
+        x, laplacian = inputs
+        terms = [x, sparse_product(laplacian, x)][: self.K]
+        while len(terms) < self.K:
+            terms.append(2 * sparse_product(laplacian, terms[-1]) - terms[-2])
+        output = sum(map(keras.ops.matmul, terms, keras.ops.unstack(self.kernel)))
+        return self.activation(output + self.bias if self.use_bias else output)
 
 
 @keras.saving.register_keras_serializable("kerasforecast")

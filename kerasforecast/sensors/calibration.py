@@ -7,6 +7,7 @@ from kerasforecast.layers.forecast_band import ForecastBand
 from kerasforecast.training.quantiles import band_factors
 
 BLOCKS = 10
+PRIOR_SHARE, PRIOR_SPREAD = 0.3, 0.3
 FEWEST_A_STEP = 50  # with fewer readings than this for a step, the steps are calibrated together
 
 
@@ -22,8 +23,8 @@ def network_reach(corrections: np.ndarray) -> np.ndarray:
 def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """By target: how much of the network's correction to take, from 0 to 1.
 
-    It is the share with the least squared error, less its standard error between stretches of time: these
-    data also chose the epoch, so they flatter the network.
+    It is the share with the least squared error, drawn towards a low prior as far as it differs between
+    stretches of time. These data also chose the epoch, so they flatter the network.
     """
     correction = base_errors - errors
     gain, size = (
@@ -32,7 +33,8 @@ def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:
     )
     total = np.maximum(size.sum(0), 1e-30)
     share = gain.sum(0) / total
-    return np.clip(share - np.linalg.norm(gain - share * size, axis=0) / total, 0, 1)
+    doubt = (np.linalg.norm(gain - share * size, axis=0) / total / PRIOR_SPREAD) ** 2
+    return np.clip((share + doubt * PRIOR_SHARE) / (1 + doubt), 0, 1)
 
 
 def calibrate_band(band: ForecastBand, errors: np.ndarray) -> None:

@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 
 import kerasforecast as kf
 from kerasforecast.sensors.baselines import naive_forecasts
-from kerasforecast.sensors.calibration import network_reach
+from kerasforecast.sensors.calibration import network_reach, network_share
 from kerasforecast.sensors.furnace import furnace
 from kerasforecast.sensors.layout import make_layout
 from kerasforecast.sensors.phosphorus import lag, phosphorus
@@ -114,6 +114,13 @@ def test_other_sensors_are_damped_only_if_they_tell_nothing(weight, damped):
     y = x @ np.where(others, weight, 0.5)[:, None] + random.normal(size=(200, 1))
     _, choice = tuned_ridge((x[:160], y[:160]), (x[160:], y[160:]), others, 0.03)
     assert list(choice.damping < 1) == list(others & damped)
+
+
+@pytest.mark.parametrize(("swing", "expected"), [(0, 0.9), (0.3 * 10**0.5, 0.6)])
+def test_the_networks_share_is_drawn_to_the_prior_as_far_as_stretches_disagree(swing, expected):
+    """The second swing gives a standard error of 0.3, as wide as the prior, so the two meet halfway."""
+    base = (0.9 + swing * np.tile([1, -1], 5)).reshape(10, 1, 1)
+    assert network_share(base, base - 1) == pytest.approx([expected])
 
 
 def test_the_networks_reach_is_what_validation_saw_and_at_least_one():
