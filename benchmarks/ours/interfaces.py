@@ -1,4 +1,4 @@
-"""Seconds for each operation on simulated data, from the command line and from Python.
+"""Seconds for each operation on simulated data, from the command line, from Python and as a SavedModel.
 
 Training is held to two epochs, so that sizes compare.
 """
@@ -8,11 +8,13 @@ import sys
 import tempfile
 from contextlib import chdir
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import kerasforecast as kf
 from benchmarks.datasets import Setup
-from benchmarks.timing import seconds
+from benchmarks.ours.served import caller
+from benchmarks.timing import median_ms, seconds
 from kerasforecast.cli.simulate import write_simulated
 
 ESTIMATORS = {"sensors": "SensorForecaster", "wells": "WellForecaster", "influence": "InfluenceRanker"}
@@ -67,7 +69,9 @@ def python(setup: Setup, task: str, size: int) -> dict[str, float]:
         "export": lambda: model.export("saved_models/run"),
     }
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        return {name: seconds(step) for name, step in steps.items()}
+        found = {name: seconds(step) for name, step in steps.items()}
+        request = model.trained_.request(model.trained_.read(file, model.options_))
+        return found | {"served, ms": median_ms(caller(Path("saved_models/run/1"), request))}
 
 
 def tensorflow_imports(setup: Setup) -> dict[str, float]:

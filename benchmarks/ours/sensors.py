@@ -1,7 +1,6 @@
 import json
 import statistics
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 
 import kerasforecast as kf
 from benchmarks.datasets import ETT_HORIZON, ETT_ROWS, SENSOR_HORIZON, SENSORS, Setup
+from benchmarks.ours.served import caller
 from benchmarks.timing import median_ms, seconds
 from kerasforecast.cli.main import main
 
@@ -53,7 +53,7 @@ def one_forecast(setup: Setup, name: str) -> dict[str, float]:
 
 
 def one_request(setup: Setup, name: str) -> dict[str, float]:
-    """On TensorFlow's C++ session, as in TF Serving but without HTTP, in turn with a bare network."""
+    """Taken in turn with a bare network's."""
     import keras
 
     model = _barely_trained(setup, name)
@@ -66,21 +66,11 @@ def one_request(setup: Setup, name: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         keras.Model(window, keras.layers.Dense(SENSOR_HORIZON)(x)).export(Path(folder, "bare"), verbose=False)
         calls = {
-            "ms": _caller(model.export(Path(folder, "ours")).path, request),
-            "bare": _caller(Path(folder, "bare"), {"window": np.ones((1, BARE_STEPS, columns), "float32")}),
+            "ms": caller(model.export(Path(folder, "ours")).path, request),
+            "bare": caller(Path(folder, "bare"), {"window": np.ones((1, BARE_STEPS, columns), "float32")}),
         }
     laps = [{side: seconds(call) for side, call in calls.items()} for _ in range(2000)]
     return {side: 1000 * statistics.median(lap[side] for lap in laps) for side in calls}
-
-
-def _caller(folder: Path, request: dict[str, np.ndarray]) -> Callable[[], object]:
-    from kerasforecast.serving import cpp_loader, saved_model, verify
-
-    session = cpp_loader.Session(verify.LIBRARIES, folder)
-    signature = saved_model.read_graph(folder).signature_def["serving_default"]
-    feeds = {info.name: request[name] for name, info in signature.inputs.items()}
-    fetches = [info.name for info in signature.outputs.values()]
-    return lambda: session.run(feeds, fetches)
 
 
 def large(setup: Setup) -> dict[str, float]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from kerasforecast import __version__
 from kerasforecast.errors import InputError, warn
 from kerasforecast.io import backtest_folder, run_folder
 from kerasforecast.io.atomic import write_csv
@@ -111,7 +112,7 @@ class Estimator:
         def control(stage: str) -> Control:
             if checkpoints is None:
                 return Control(callbacks, None, progress)
-            key = hashlib.sha256(repr((data.fingerprint(), plan)).encode()).hexdigest()[:16]
+            key = hashlib.sha256(repr((data.fingerprint(), plan, __version__)).encode()).hexdigest()[:16]
             return Control(callbacks, Path(checkpoints) / f"{stage}-{key}.npz", progress)
 
         job = self.task.job(data, plan)

@@ -58,7 +58,7 @@ class Clock:
         if self.kind == "business":
             days = np.busday_offset(days, steps, roll="backward")
         else:
-            days = self._dates(np.round(self.slots(times)).astype(np.int64) + steps * int(self.step))
+            days = self.dates(np.round(self.slots(times)).astype(np.int64) + steps * int(self.step))
         return from_wall_ticks(days.astype(np.int64) * DAY + local % DAY, times.tz)
 
     def slots(self, times: pd.Index) -> np.ndarray:
@@ -68,9 +68,9 @@ class Clock:
         if count == 1:
             return months
         around = np.arange((months.min() - 1) * count, (months.max() + 2) * count)
-        return np.interp(dates.astype(np.int64), self._dates(around).astype(np.int64), around)
+        return np.interp(dates.astype(np.int64), self.dates(around).astype(np.int64), around)
 
-    def _dates(self, slots: np.ndarray) -> np.ndarray:
+    def dates(self, slots: np.ndarray) -> np.ndarray:
         months = (slots // len(self.days)).astype("M8[M]")
         day = np.array(self.days)[slots % len(self.days)]
         return np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1)

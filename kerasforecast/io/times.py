@@ -13,7 +13,7 @@ from kerasforecast.io.clock import DAY, NAT, SECOND, from_ticks
 from kerasforecast.io.dates import MONTHS, DayOrder, days_from_parts, each, unreadable
 from kerasforecast.io.numbers import NO_VALUE, matches
 from kerasforecast.io.wording import key
-from kerasforecast.io.zones import offsets_by_letters, unknown_letters, with_offsets
+from kerasforecast.io.zones import as_the_zone_had_it, offsets_by_letters, unknown_letters, with_offsets
 
 _MONTH = "|".join(MONTHS)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
@@ -95,6 +95,8 @@ def parse_times(
         return lettered[text] if text in lettered else _offset(text)
 
     offsets = each(parts["zone"], offset)
+    if zone and matches(parts["zone"], "^[a-z]{2}").any():
+        offsets = as_the_zone_had_it(wall, parts["zone"].to_numpy(zero_copy_only=False), offsets, zone)
     local = np.append(wall, NAT)[rows]
     if (offsets == NAT).all():
         return from_ticks(local)

@@ -41,6 +41,12 @@ def offsets_by_letters(seen: list[str], zone: str | None, local: np.ndarray) -> 
     return offsets | own
 
 
+def as_the_zone_had_it(local: np.ndarray, letters: np.ndarray, offsets: np.ndarray, zone: str) -> np.ndarray:
+    """A zone may change what its letters add to UTC, as Moscow did in 2014."""
+    there = from_ticks(local).tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+    return np.where(there.strftime("%Z").str.lower() == letters, local - ticks(there), offsets)
+
+
 def unknown_letters(cell: str, letters: str, zone: str | None) -> InputError:
     why = f"{zone} does not go by that name" if zone else "such letters can mean several zones"
     return InputError(

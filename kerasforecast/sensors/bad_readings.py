@@ -106,7 +106,7 @@ def absurd_limit(values: np.ndarray) -> float | None:
     return LARGEST_READING if sizes[-1] > LARGEST_READING else None
 
 
-def credible(declared: Range | None, seen: list[float] | None) -> Range:
+def credible(declared: Range | None, seen: list[float] | None) -> list[float]:
     """A saved model's bounds: those declared, or else `absurd_limit`'s rule on what training saw."""
     size = max(map(abs, seen or [0]))
     limit = min(max(1e9, 1e6 * size), LARGEST_READING) if size >= 1e-3 else LARGEST_READING

@@ -14,7 +14,7 @@ from kerasforecast.layers.range_guard import RangeGuard
 from kerasforecast.layers.scale_table import ScaleTable
 from kerasforecast.layers.strict_lookup import StrictLookup
 from kerasforecast.layers.window_familiarity import WindowFamiliarity
-from kerasforecast.sensors.bad_readings import credible, placeholders
+from kerasforecast.sensors.bad_readings import placeholders
 from kerasforecast.sensors.layout import Layout
 from kerasforecast.sensors.rows import season_lags
 from kerasforecast.training.protocol import Settings
@@ -27,7 +27,7 @@ STATIC_REACH = 5.0  # in spreads
 class LinearInputs(NamedTuple):
     own: Any  # the targets' lags
     shared: Any  # features that all targets share
-    foreseen: int  # how many of those, from the first, are about the forecast steps
+    dampable: int = 0  # how many of those, from the last, may get a higher penalty
 
 
 class Features:
@@ -136,15 +136,14 @@ class Features:
         ahead = [*map(plan, self.known_changes), *(x[:, 0] for x in self.calendar)]
         levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.fixed]
         levels += [flat(x, 8, 256) for x in self.labels]
-        planned_labels = list(map(plan, self.known_labels))
         own = self.changes[..., : self.targets]
-        lags, foreseen = LagPooling(192)(own), sum(x.shape[-1] for x in ahead)
+        lags, others = LagPooling(192)(own), [flat(self.changes, 10, 1024), *levels]
         recent = _joined([*ahead, flat(self.changes[:, -RECENT_STEPS:], RECENT_STEPS, 1024)])
-        everything = _joined([*ahead, *planned_labels, flat(self.changes, 10, 1024), *levels])
+        everything = _joined([*ahead, *map(plan, self.known_labels), *others])
         return {
-            "steady": LinearInputs(LagPooling(192, detrend=True)(own), recent, foreseen),
-            "level_free": LinearInputs(lags, recent, foreseen),
-            "full": LinearInputs(lags, everything, foreseen + sum(x.shape[-1] for x in planned_labels)),
+            "full": LinearInputs(lags, everything, sum(x.shape[-1] for x in others)),
+            "level_free": LinearInputs(lags, recent),
+            "steady": LinearInputs(LagPooling(192, detrend=True)(own), recent),
         }
 
     def _shortened(self, x: Any) -> Any:
@@ -153,9 +152,7 @@ class Features:
 
     def _marked(self, name: str) -> Any:
         columns = self.layout.columns
-        # A new series may be of any size, so a model that scales each series refuses no size.
-        seen = {} if self.layout.series else self.layout.ranges[""]
-        valid = [credible(columns.valid.get(column), seen.get(column)) for column in self.layout.inputs[name]]
+        valid = [self.layout.credible(column) for column in self.layout.inputs[name]]
         return MarkMissing(placeholders(columns.missing), valid)(self.inputs[name])
 
     def _known(self) -> tuple[list[Any], list[Any]]:

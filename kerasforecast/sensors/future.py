@@ -8,7 +8,6 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.clock import SECOND, Clock, from_ticks
-from kerasforecast.io.remembered import remembered
 from kerasforecast.sensors import ordering, spacing
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.grid import Grid
@@ -21,10 +20,21 @@ def read_future(
     source: Any, options: SensorOptions, readings: Readings, times: pd.Index, series: np.ndarray
 ) -> pd.DataFrame:
     """The known-ahead columns at each of `times`, where `series` indexes `readings.series_names`."""
+    # The future is a file of its own, so what was said of the readings' file counts only if it must.
+    options = replace(options, sheet=None, separator=None, header_row=None)
+    try:
+        return _read(source, replace(options, decimal=None, encoding=None), readings, times, series)
+    except InputError:
+        if not (options.decimal or options.encoding):
+            raise
+        return _read(source, options, readings, times, series)
+
+
+def _read(
+    source: Any, options: SensorOptions, readings: Readings, times: pd.Index, series: np.ndarray
+) -> pd.DataFrame:
     clock, series = readings.clock, np.asarray(series)
     columns = replace(readings.columns, targets=[], past=[], static=[])
-    # The future is a file of its own, so what was said of the readings' file is at most a hint.
-    options = remembered(replace(options, sheet=None, separator=None, header_row=None))
     table, columns = open_like(source, options, columns)
     if columns.series and len(readings.series_names) == 1 and not table.has(columns.series):
         columns = replace(columns, series=None)

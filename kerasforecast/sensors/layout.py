@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.io.clock import Clock
+from kerasforecast.sensors import bad_readings
 from kerasforecast.sensors.data import Columns, Readings
 from kerasforecast.sensors.rows import DAY, season_of, strongest_cycle, target_values
 from kerasforecast.sensors.split import Split
@@ -43,6 +44,12 @@ class Layout:
         if zone and not zone.startswith(("UTC+", "UTC-")) and getattr(times, "tz", None):
             times = times.tz_convert(zone)
         return self.clock.wall_seconds(times)
+
+    def credible(self, column: str) -> list[float]:
+        """The bounds beyond which the model takes a reading as missing."""
+        # A new series may be of any size, so where each has its own scale, training's sizes say nothing.
+        seen = None if self.series else self.ranges[""].get(column)
+        return bad_readings.credible(self.columns.valid.get(column), seen)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

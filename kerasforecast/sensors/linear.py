@@ -22,7 +22,8 @@ from kerasforecast.training.protocol import Arrays
 
 MOST_CELLS = 32_000_000
 # The fallbacks are for strange data, so they may not rest on fine differences between sensors.
-WEAKEST_PENALTY = {"steady": 0.03, "level_free": 0.03, "full": 0.0}
+WEAKEST_PENALTY = {"full": 0.0, "level_free": 0.03}
+CHOOSER = {"steady": "level_free"}  # so alike that one cross-validation serves both
 
 
 class Linear:
@@ -44,20 +45,21 @@ class Linear:
         train, check = _samples({**features.inputs, "actual": actual}, tensors, windows, split)
 
         paths, self._refits = {}, []
-        for name, (own, shared, foreseen) in inputs.items():
+        for name, (own, shared, dampable) in inputs.items():
             layer, fits, refits = LinearPath(len(features.layout.steps), name=f"{name}_path"), [], []
             paths[name] = layer(own, shared)
-            others = np.pad(np.ones(shared.shape[1] - foreseen, bool), (own.shape[1] + foreseen, 1))
+            others = np.pad(np.ones(dampable, bool), (own.shape[1] + shared.shape[1] - dampable, 1))
             for target in range(features.targets):
-                rows = _problem(train, name, target)
-                if not check:
-                    fits.append(chosen_ridge(*rows, choices[name, target]))
-                    continue
-                later = _problem(check, name, target)
-                fit, choices[name, target] = tuned_ridge(rows, later, others, WEAKEST_PENALTY[name])
+                rows, key = _problem(train, name, target), (CHOOSER.get(name, name), target)
+                later = _problem(check, name, target) if check else None
+                if later and key not in choices:
+                    fit, choices[key] = tuned_ridge(rows, later, others, WEAKEST_PENALTY[name])
+                else:
+                    fit = chosen_ridge(*rows, choices[key])
                 fits.append(fit)
-                x, y = map(np.vstack, zip(rows, later, strict=True))
-                refits.append(chosen_ridge(x, y, choices[name, target]))
+                if later:
+                    x, y = map(np.vstack, zip(rows, later, strict=True))
+                    refits.append(chosen_ridge(x, y, choices[key]))
             layer.set_coefficients(np.array(fits))
             self._refits.append((layer, np.array(refits or fits)))
 

@@ -8,7 +8,7 @@ import numpy as np
 # Per training row. The last is so strong that the fit is zero, which is the last value's forecast.
 PENALTIES = np.array([1e-5, 1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0, 3.0, 10.0, 1e6])
 DAMPINGS = (1.0, 0.2)  # of the other sensors' columns, which multiplies their penalty by 1 or 25
-FOLDS, FOLD_STEPS = 3, 6
+FOLDS, FOLD_STEPS = 3, 4
 AS_GOOD = 0.05  # a penalty whose error is this much higher than the best one's gets 1/e of its weight
 OUTLYING = 2.0  # times the median error
 
@@ -47,7 +47,8 @@ def tuned_ridge(
     def error(fit: np.ndarray) -> float:
         return np.nansum((check[0] @ fit - check[1]) ** 2)
 
-    dampings = [np.where(others, factor, 1).astype("float32") for factor in DAMPINGS]
+    factors = DAMPINGS if others.any() else [1.0]
+    dampings = [np.where(others, factor, 1).astype("float32") for factor in factors]
     scores = np.array([_held_out_errors(train, check, damping) for damping in dampings])
     scores[:, weakest > PENALTIES] = np.inf
     best = int(scores.min(1).argmin())
@@ -75,7 +76,9 @@ def _held_out_errors(train: Problem, check: Problem, damping: np.ndarray) -> np.
     for held in (fold == number for number in range(FOLDS + 1)):
         fits = ridge(x[~held], y[~held], PENALTIES).astype(x.dtype)
         errors.append(np.nansum((x[held] @ fits - y[held]) ** 2, (1, 2)))
-    return np.average(np.log(np.maximum(errors, 1e-20)), 0, [1] * FOLDS + [FOLDS])
+    # Where the target stood still, a fit of zero has no error, whose log would outweigh all the others.
+    floor = max(0.1 * np.min(errors, 1).mean(), 1e-20)
+    return np.average(np.log(np.maximum(errors, floor)), 0, [1] * FOLDS + [FOLDS])
 
 
 def _blended(x: np.ndarray, y: np.ndarray, choice: Choice) -> np.ndarray:

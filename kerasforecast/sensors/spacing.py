@@ -119,7 +119,9 @@ def check_clock(clock: Clock, times: pd.Index, starts: np.ndarray, where: str) -
         return
     step = (clock.seconds or clock.step) * SECOND
     if len(clock.days) > 1:
-        if (off := ~_on_its_days(clock, times)).mean() > 0.3:
+        # A date that falls on a weekend is often moved.
+        due = clock.dates(np.round(clock.slots(times)).astype(np.int64))
+        if (off := ~_on_its_days(clock, times) & np.is_busday(due)).mean() > 0.25:
             raise InputError(
                 f"The model was trained on readings {clock}, but {times[off][0]:%Y-%m-%d} in {where} is on "
                 "another day. Give data on those days, or train a model on this one."

@@ -112,6 +112,7 @@ def test_zones_by_their_letters():
         (["2024-07-03 12:00 CST"], "UTC+08:00", [4]),
         (["2024-07-03 12:00 (IST)"], "Asia/Kolkata", [6.5]),
         (["7/23/2024 1:00 PM IST"], "Europe/Dublin", [12]),
+        (["2014-10-01 10:00 MSK", "2014-12-01 10:00 MSK"], "Europe/Moscow", [6, 7]),
         (["2024-07-03 12:00 SGT"], "Asia/Singapore", [4]),
         (["2024-07-03 12:00 PST"], "Asia/Manila", [4]),
         (["2024-07-03 12:00 PST"], "Europe/Oslo", [20]),

@@ -198,3 +198,5 @@ def test_the_decimal_mark_reaches_the_future_file(model, history, future, tmp_pa
     plan.to_csv(tmp_path / "plan.csv", index=False, sep="\t", decimal=",")
     found = model.predict(history, tmp_path / "plan.csv", decimal=",")
     pd.testing.assert_frame_equal(found, model.predict(history, plan))
+    plan.to_csv(tmp_path / "plain.csv", index=False)
+    pd.testing.assert_frame_equal(model.predict(history, tmp_path / "plain.csv", decimal=","), found)

@@ -52,6 +52,8 @@ def test_another_sensors_drift_leaves_a_targets_return_to_its_mean_in_the_foreca
     blank, corrupt = ({**model.example_, "readings": model.example_["readings"].copy()} for _ in range(2))
     blank["readings"][:, -1, 0], corrupt["readings"][:, -1, 0] = np.nan, 1e10
     np.testing.assert_array_equal(*(model.trained_.reply(each)["forecast"] for each in (blank, corrupt)))
+    with pytest.warns(kf.DataWarning, match="counts as missing"):
+        model.predict(table.assign(y=np.geomspace(1, 5e9, rows)))
 
 
 def test_a_lab_value_is_forecast_from_the_sensors_and_scored_only_where_measured():

@@ -345,3 +345,12 @@ def test_future_rows_without_a_time_column_are_taken_in_order():
     assert future_of(history, future)["plan"].tolist() == [7, 8]
     with pytest.raises(InputError, match="no row for step 2"):
         future_of(history, future[:1])
+
+
+def test_half_monthly_dates_moved_off_weekends_are_accepted_in_any_stretch():
+    dates = pd.date_range("2010-01-01", periods=192, freq="SMS") + pd.offsets.BDay(0)
+    table = pd.DataFrame({"date": dates, "y": np.arange(192.0)})
+    first = reading.read(table, SensorOptions(target="y"))
+    for start in range(0, 168, 12):
+        later = reading.read(table[start : start + 24], SensorOptions(), (first.columns, first.clock))
+        assert len(later.times) == 24

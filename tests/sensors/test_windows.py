@@ -107,6 +107,15 @@ def test_a_fault_during_validation_does_not_switch_the_ridge_off():
     assert fit[1, 0] > 1.5
 
 
+def test_an_idle_stretch_does_not_switch_the_ridge_off():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000, 2))
+    y = x @ [[1.0], [2.0]] + random.normal(0, 0.5, (1000, 1))
+    y[:320] = 0
+    fit, _ = tuned_ridge((x[:900], y[:900]), (x[900:], y[900:]), np.zeros(2, bool), 0)
+    assert fit[1, 0] > 1
+
+
 @pytest.mark.parametrize(("weight", "damped"), [(0, True), (1, False)])
 def test_other_sensors_are_damped_only_if_they_tell_nothing(weight, damped):
     random = np.random.default_rng(0)
