@@ -68,7 +68,7 @@ def test_the_readmes_commands(cli):
     assert Path("saved_models/plant/1/saved_model.pb").exists()
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", ["wells", "influence"])  # the README's are those of sensors
 def test_a_tasks_first_commands(task, cli):
     for words in commands(ROOT / f"docs/{task}.md")[:3]:
         done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
