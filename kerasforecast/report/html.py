@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 import jinja2
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from kerasforecast.report.tables import cell
 from kerasforecast.training.protocol import Section
@@ -49,6 +50,10 @@ def render(
 
 
 def _image(figure: Figure) -> str:
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if axis.get_scale() == "log":  # its usual labels are formulas, which the style leaves as raw text
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(LogFormatter())
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
