@@ -25,9 +25,10 @@ class Job:
     function: str
     arguments: tuple[object, ...] = ()
     timed: bool = False
+    lap: int = 0  # which repeat of the same timing
 
     def __str__(self) -> str:
-        return "-".join([self.function, *map(str, self.arguments)])
+        return "-".join([self.function, *map(str, self.arguments)]) + (f"-lap{self.lap}" if self.lap else "")
 
 
 @dataclass(frozen=True)

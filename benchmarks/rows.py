@@ -7,7 +7,7 @@ from benchmarks.datasets import NETWORKS, SEEDS, SENSORS
 from benchmarks.jobs import Job
 
 _WELL_EXTRAS = ("Arps decline", "wells in band", "field in band")
-Figure = tuple[Sequence[Job], str]  # the mean, over these jobs, of one of their results
+Figure = tuple[Sequence[Job], str]  # one of these jobs' results: the mean of seeds, or the median of laps
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,11 @@ def _seeded(function: str, *arguments: object, timed: int = 0) -> list[Job]:
 
 def _timed(function: str, *arguments: object) -> list[Job]:
     return [Job(function, arguments, timed=True)]
+
+
+def _laps(function: str, *arguments: object) -> list[Job]:
+    """A short timing is taken three times, as one slow spell of the machine can double it."""
+    return [Job(function, arguments, timed=True, lap=lap) for lap in range(3)]
 
 
 def _own(jobs: Sequence[Job], *names: str) -> dict[str, Figure]:
@@ -110,16 +115,16 @@ def speed() -> Iterator[Row]:
     for name in SENSORS:
         peers = {"NHITS": (_timed("peers.neural.nhits", name, 0), "wall")}
         yield Row(f"train {name}, s", (_timed("ours.sensors.train", name, 0), "wall"), peers, lead=2)
-    peers = {"NHITS": (_timed("peers.neural.one_forecast", "turbine"), "ms")}
-    yield Row("one forecast, ms", (_timed("ours.sensors.one_forecast", "turbine"), "ms"), peers, lead=5)
+    peers = {"NHITS": (_laps("peers.neural.one_forecast", "turbine"), "ms")}
+    yield Row("one forecast, ms", (_laps("ours.sensors.one_forecast", "turbine"), "ms"), peers, lead=5)
     ours = _timed("ours.sensors.one_request", "turbine")
     yield Row("one served request, ms", (ours, "ms"), {"bare Keras": (ours, "bare")}, lead=1)
-    peers = {"PyG": (_timed("peers.geometric.smf_gat_epoch"), "ms")}
-    yield Row("SMF-GAT epoch, ms", (_timed("ours.wells.epoch"), "ms"), peers, lead=2)
+    peers = {"PyG": (_laps("peers.geometric.smf_gat_epoch"), "ms")}
+    yield Row("SMF-GAT epoch, ms", (_laps("ours.wells.epoch"), "ms"), peers, lead=2)
     for name, lead in (("Health", 50), ("Bitcoin OTC", 5)):
-        ours = _timed("ours.influence.speed", name)
+        ours = _laps("ours.influence.speed", name)
         for model in ("gcn", "has-gnn"):
-            peers = {"PyG": (_timed("peers.geometric.steps", name), model)}
+            peers = {"PyG": (_laps("peers.geometric.steps", name), model)}
             yield Row(f"900 steps of {model}, {name}, s", (ours, model), peers, lead=2)
         peers = {"CyNetDiff": (_timed("peers.epidemics.labels", name), "seconds")}
         yield Row(f"SIR labels, {name}, s", (ours, "labels"), peers, lead=lead)

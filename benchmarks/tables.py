@@ -1,7 +1,7 @@
 """Results as Markdown."""
 
 from collections.abc import Callable, Iterable, Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 import pandas as pd
 
@@ -20,7 +20,8 @@ def compared(rows: Iterable[Row], result: Results) -> str:
 def line(row: Row, result: Results) -> dict[str, str]:
     def value(figure: Figure) -> float:
         jobs, name = figure
-        return fmean(result(job)[name] for job in jobs)
+        values = [result(job)[name] for job in jobs]
+        return median(values) if jobs[-1].lap else fmean(values)
 
     def listed(figures: dict[str, Figure]) -> str:
         return "; ".join(f"{label} {_number(value(figure))}" for label, figure in figures.items())
