@@ -57,7 +57,10 @@ def _of_range(layout: Layout, data: Readings, columns: list[str], values: np.nda
                 floor, ceiling = layout.credible(name)
                 advice = "Treat this forecast with care."
                 if least < floor or most > ceiling:
-                    advice = "So absurd a value counts as missing. If it is real, train with a wider --valid."
+                    advice = (
+                        "So absurd a value counts as missing, unless the model predates 0.2.0. "
+                        "If it is real, train with a wider --valid."
+                    )
                 warn(
                     f"{name!r} reaches {least if low - least > most - high else most:.6g}"
                     f"{f' in series {series!r}' if series else ''}, far outside the {low:.6g} to {high:.6g} "

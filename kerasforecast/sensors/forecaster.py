@@ -55,7 +55,8 @@ class Forecaster:
         self.base = anchor if features.guarded else anchor * 0
         self.linear = None
         if settings["linear_path"]:
-            self.linear = Linear(features, self.actual, windows, split, choices.ridges)
+            wanted = self.scaled_actual - features.last
+            self.linear = Linear(features, self.with_actual, wanted, windows, split, choices.ridges)
             self.base += self.linear.change
         self.base = layers.Identity(name="base")(self.base)
 

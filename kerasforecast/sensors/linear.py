@@ -32,17 +32,18 @@ class Linear:
     def __init__(
         self,
         features: Features,
-        actual: Any,
+        ports: dict[str, Any],
+        wanted: Any,
         windows: Windows,
         split: Split,
         choices: dict[tuple[str, int], Choice],
     ) -> None:
+        """`wanted` is the targets' scaled change from their last value, and `ports` are its inputs."""
         inputs = features.linear()
         tensors = {
             f"{name} {part}": getattr(x, part) for name, x in inputs.items() for part in ("own", "shared")
         }
-        tensors["y"] = features.scale_targets(actual) - features.last
-        train, check = _samples({**features.inputs, "actual": actual}, tensors, windows, split)
+        train, check = _samples(ports, {**tensors, "y": wanted}, windows, split)
 
         paths, self._refits = {}, []
         for name, (own, shared, dampable) in inputs.items():
@@ -80,9 +81,8 @@ def _samples(
     # As densely as the training rows, so that a fit to both weighs them alike.
     alike = most * len(split.validation) // len(split.train)
     later = evenly(split.validation, min(most, max(alike, 1_000)))
-    return over(design, windows, evenly(split.train, most)), over(design, windows, later) if len(
-        later
-    ) else {}
+    train = over(design, windows, evenly(split.train, most))
+    return train, over(design, windows, later) if len(later) else {}
 
 
 def _problem(sample: Arrays, path: str, target: int) -> Problem:

@@ -120,13 +120,14 @@ def check_clock(clock: Clock, times: pd.Index, starts: np.ndarray, where: str) -
     step = (clock.seconds or clock.step) * SECOND
     if len(clock.days) > 1:
         # A date that falls on a weekend is often moved.
-        due = clock.dates(np.round(clock.slots(times)).astype(np.int64))
+        slots = clock.slots(times)
+        due = clock.dates(np.round(slots).astype(np.int64))
         if (off := ~_on_its_days(clock, times) & np.is_busday(due)).mean() > 0.25:
             raise InputError(
                 f"The model was trained on readings {clock}, but {times[off][0]:%Y-%m-%d} in {where} is on "
                 "another day. Give data on those days, or train a model on this one."
             )
-        gaps = np.maximum(np.round(_gaps(clock.slots(times), starts)), 1) * step
+        gaps = np.maximum(np.round(_gaps(slots, starts)), 1) * step
     ratio, slack = usual_gap(gaps) / step, 0.1 + 0.25 / len(gaps)
     ones = np.abs(gaps / step - 1) < slack
     # Among a few rows, a longer step may just be rows that are missing, or a weekend.
