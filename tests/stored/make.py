@@ -1,4 +1,7 @@
-"""Store a tiny run of each task in the current format, with its simulated input and its prediction."""
+"""Store tiny runs in the current format, each with its simulated input and its prediction.
+
+Between them they hold every registered layer. A run that is stored already is left as it is.
+"""
 
 from pathlib import Path
 
@@ -11,6 +14,8 @@ from tests.sensors.plants import QUICK, two_lines
 
 def store(name, model, table, recent=None):
     folder = Path(__file__).parent / f"format-{run_folder.FORMAT}" / name
+    if folder.exists():
+        return
     model.fit(table).save(folder / "run")
     (table if recent is None else recent).to_csv(folder / "input.csv", index=False)
     model.predict(folder / "input.csv").to_csv(folder / "expected.csv", index=False)
@@ -28,3 +33,9 @@ if __name__ == "__main__":
     field = waterflood(wells=6, months=30)
     store("wells", kf.WellForecaster(wells=field["wells"], horizon=2, epochs=2), field["production"])
     store("influence", kf.InfluenceRanker(epochs=2), network(nodes=50)["edges"])
+    for name in ("ggnn", "gru"):
+        small = {"wells": field["wells"], "horizon": 2, "epochs": 1, "settings": {"units": 4}}
+        store(f"wells-{name}", kf.WellForecaster(model=name, **small), field["production"])
+    for name in ("gcn", "chebnet", "sage", "hopgnn"):
+        ranker = kf.InfluenceRanker(model=name, epochs=1, settings={"width": 4, "linear": False})
+        store(f"influence-{name}", ranker, network(nodes=30)["edges"])
