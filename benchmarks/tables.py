@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.jobs import Job
 from benchmarks.rows import Figure, Row
-from kerasforecast.search.pages import markdown
+from kerasforecast.search.report import markdown
 
 Results = Callable[[Job], dict[str, float]]
 

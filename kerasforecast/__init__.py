@@ -11,7 +11,7 @@ _HOMES = {
     "SensorForecaster": "estimators.sensors",
     "WellForecaster": "estimators.wells",
     "InfluenceRanker": "estimators.influence",
-    "load": "estimators.catalog",
+    "load": "estimators.loading",
     "compare": "estimators.comparison",
     "tune": "estimators.comparison",
     "hypermodel": "estimators.comparison",

@@ -7,7 +7,7 @@ from benchmarks.datasets import Setup, sensor_cuts
 from benchmarks.jobs import Job, Runner
 from benchmarks.rows import Row
 from kerasforecast import SensorForecaster
-from kerasforecast.sensors.split import split
+from kerasforecast.sensors.inputs.split import split
 from tests.sensors.plants import plant
 
 JOBS = [Job("ours.toy", (seed,)) for seed in (1, 3)]

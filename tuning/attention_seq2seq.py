@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from study import Study
 
 import kerasforecast as kf
-from kerasforecast.io.atomic import replacing, write_csv
 from kerasforecast.report.html import STYLE
-from kerasforecast.search.pages import with_spread
+from kerasforecast.runs.atomic import replacing, write_csv
+from kerasforecast.search.report import with_spread
 from kerasforecast.sensors.phosphorus import STAGES, phosphorus
 
 PLAIN, ATTENTIVE = MODELS = ["seq2seq", "attention-seq2seq"]

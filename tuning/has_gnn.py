@@ -9,7 +9,7 @@ from study import Study
 
 import kerasforecast as kf
 from kerasforecast.influence.simulator import network
-from kerasforecast.search.pages import readable
+from kerasforecast.search.report import readable
 
 NETWORKS = {
     "health": "out.moreno_health_health",

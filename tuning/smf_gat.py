@@ -9,7 +9,7 @@ from study import Study
 
 import kerasforecast as kf
 from kerasforecast.report.tables import score_table
-from kerasforecast.search.pages import with_spread
+from kerasforecast.search.report import with_spread
 from kerasforecast.search.results import Comparison
 from kerasforecast.wells.simulator import waterflood
 

@@ -12,11 +12,11 @@ import pandas as pd
 
 import kerasforecast as kf
 from kerasforecast.estimators.base import Estimator
-from kerasforecast.io.atomic import write_csv, write_text
-from kerasforecast.io.run_folder import as_json
-from kerasforecast.search.margins import margin
-from kerasforecast.search.pages import markdown, readable, with_spread
+from kerasforecast.runs.atomic import write_csv, write_text
+from kerasforecast.runs.run_folder import as_json
+from kerasforecast.search.report import markdown, readable, with_spread
 from kerasforecast.search.results import Comparison
+from kerasforecast.search.significance import welch_margin
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -93,7 +93,7 @@ class Study:
 
     def claim(self, data: str, scores: pd.DataFrame, metric: str, better: str, worse: str) -> None:
         """Test the paper's finding that one model beats another."""
-        lead = margin(scores, metric, better, worse)
+        lead = welch_margin(scores, metric, better, worse)
         answer = "within noise" if not lead.is_real else "held" if lead.lead > 0 else "did not hold"
         if math.isnan(lead.noise):
             answer = "needs more seeds"

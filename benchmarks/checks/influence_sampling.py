@@ -8,8 +8,8 @@ import sys
 import numpy as np
 from scipy.stats import spearmanr
 
-from kerasforecast.influence.centrality import Distances
-from kerasforecast.io.graphs import read_graph
+from kerasforecast.influence.algorithms.centrality import Distances
+from kerasforecast.io.graphs.read import read_graph
 
 for path in sys.argv[1:]:
     whole, part = (Distances(read_graph(path).adjacency) for _ in range(2))

@@ -11,11 +11,12 @@ from sklearn.preprocessing import MinMaxScaler
 import kerasforecast as kf
 from benchmarks.datasets import NETWORKS, SEEDS, SIR_RUNS, Setup
 from benchmarks.timing import seconds
-from kerasforecast.influence import centrality, simulator, sir
-from kerasforecast.influence.evaluation import kendall
-from kerasforecast.influence.network import CENTRALITIES, Network
-from kerasforecast.influence.split import split_nodes
-from kerasforecast.training.protocol import Control
+from kerasforecast.core.protocol import FitOptions
+from kerasforecast.influence import simulator
+from kerasforecast.influence.algorithms import centrality, sir
+from kerasforecast.influence.data import CENTRALITIES, FeaturedGraph
+from kerasforecast.influence.inputs.split import split_nodes
+from kerasforecast.influence.scoring.evaluate import kendall
 
 SPLITS = 10
 METRICS = {"strength": ("r2", r2_score), "sir": ("kendall_tau", kendall)}
@@ -49,7 +50,7 @@ def references(setup: Setup, name: str, labels: str) -> dict[str, float]:
     return dict(pd.DataFrame(rows).mean())
 
 
-def _reference_features(network: Network) -> np.ndarray:
+def _reference_features(network: FeaturedGraph) -> np.ndarray:
     """Centralities, in- and out-degree and reciprocity, and their sums over out- and in-neighbours."""
     own = np.column_stack(
         [network.feature(name) for name in (*CENTRALITIES, "in_degree", "out_degree", "mutual")]
@@ -88,7 +89,7 @@ def speed(setup: Setup, name: str) -> dict[str, float]:
     for model in ("gcn", "has-gnn"):
         ranker = kf.InfluenceRanker(model=model, recipe="paper", settings={"patience": 900})
         job = ranker.task.job(data, ranker.plan())
-        found[model] = seconds(lambda job=job: job.fit(Control()))
+        found[model] = seconds(lambda job=job: job.fit(FitOptions()))
     matrices = {key: getattr(network, key).tocoo() for key in ("edges", "first_order", "second_order")}
     np.savez(
         setup.handover("graph", name),

@@ -59,7 +59,7 @@ def python(setup: Setup, task: str, size: int) -> dict[str, float]:
     other_wells = {"wells": smaller.with_name("wells.csv")} if task == "wells" else {}
     steps = {
         "inspect": lambda: model.read(file),
-        "import": lambda: import_module(f"kerasforecast.{task}.job"),
+        "import": lambda: import_module(f"kerasforecast.{task}.fitting.job"),
         "train": lambda: model.fit(file),
         "report": lambda: model.save("run"),
         "predict": lambda: model.predict(file),

@@ -60,6 +60,6 @@ def _ours(estimator: Any, data: Any, trials: int) -> Curve:
         for number in range(trials):  # a trial at a time, by resuming
             search = Search(estimator, data, folder, trials=number + 1)
             with search.folder.opened():
-                (entrant,) = search.run(search.candidates([estimator.task.default_model]), seeds=0)
-            curve.append((time.perf_counter() - start, entrant.trials[number].outcome.validation_error))
+                (model_search,) = search.run(search.candidates([estimator.task.default_model]), seeds=0)
+            curve.append((time.perf_counter() - start, model_search.trials[number].outcome.validation_error))
     return curve

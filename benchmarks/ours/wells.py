@@ -8,8 +8,8 @@ import numpy as np
 
 import kerasforecast as kf
 from benchmarks.datasets import WELL_HORIZON, WELL_TEST_MONTHS, Setup
-from kerasforecast.training.protocol import Control
-from kerasforecast.wells.links import find_links, link_radius
+from kerasforecast.core.protocol import FitOptions
+from kerasforecast.wells.inputs.links import find_links, link_radius
 from kerasforecast.wells.simulator import waterflood
 
 
@@ -61,7 +61,7 @@ def epoch(setup: Setup) -> dict[str, float]:
     job = model.task.job(model.read(tables["production"]), model.plan())
     np.savez(setup.handover("smf-gat"), **job.scaled, batch=job.batch, training=job.split.validation - 1)
     job.fit(
-        Control([keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: ends.append(time.perf_counter()))])
+        FitOptions([keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: ends.append(time.perf_counter()))])
     )
     return {"ms": 1000 * statistics.median(np.diff(ends))}
 

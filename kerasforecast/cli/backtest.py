@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from kerasforecast.cli.options import FILES, OVERWRITE, PATH, given, source, with_prediction_options
-from kerasforecast.estimators.catalog import load
-from kerasforecast.io import run_folder
+from kerasforecast.estimators.loading import load
 from kerasforecast.report import terminal
+from kerasforecast.runs import run_folder
 
 
 @with_prediction_options

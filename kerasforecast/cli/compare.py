@@ -79,7 +79,7 @@ def compare(
         progress=True,
         **passed_on,
     )
-    from kerasforecast.search.pages import readable
+    from kerasforecast.search.report import readable
 
     terminal.show(readable(found, found.metrics[:2]).drop(columns=["parameters", "seconds"]))
     terminal.say(found.verdict)

@@ -7,9 +7,9 @@ from kerasforecast.cli.options import PATH
 from kerasforecast.cli.simulate import write_simulated
 from kerasforecast.cli.train import train_and_save
 from kerasforecast.errors import InputError
-from kerasforecast.io import run_folder
-from kerasforecast.io.atomic import write_text
 from kerasforecast.report import terminal
+from kerasforecast.runs import run_folder
+from kerasforecast.runs.atomic import write_text
 
 MARK = "SIMULATED.txt"
 

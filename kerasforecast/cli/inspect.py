@@ -5,8 +5,8 @@ import click
 
 from kerasforecast.cli.options import FILES, TaskGroup, configured, source
 from kerasforecast.estimators.base import Estimator
-from kerasforecast.io.run_folder import as_json
 from kerasforecast.report import terminal
+from kerasforecast.runs.run_folder import as_json
 
 
 @TaskGroup
@@ -17,6 +17,6 @@ def inspect(estimator: type[Estimator], files: tuple[Path, ...], json_: bool, **
     """Say what is read from a file, without training."""
     data = configured(estimator, options).read(source(files))
     if json_:
-        click.echo(as_json({**data.summary(), "notes": data.notes}))
+        click.echo(as_json({**data.summary(), "notes": list(data.notes)}))
     else:
         terminal.describe(data)

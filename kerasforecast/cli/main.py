@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from kerasforecast import __version__
-from kerasforecast.errors import DataWarning, InputError
+from kerasforecast.errors import ON_COMMAND_LINE, DataWarning, InputError
 
 # Each lives in the module of its name, which is imported only when the command is run.
 COMMANDS = {
@@ -38,6 +38,7 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        token = ON_COMMAND_LINE.set(True)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", DataWarning)
@@ -53,6 +54,8 @@ class Commands(click.Group):
                 "\nInterrupted. Earlier results are untouched; the same command starts or resumes the work."
             )
             sys.exit(130)
+        finally:
+            ON_COMMAND_LINE.reset(token)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

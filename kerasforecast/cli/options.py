@@ -1,15 +1,16 @@
 """Command-line options, made from each task's options dataclass."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import Field, fields
+from dataclasses import Field
 from pathlib import Path
 from typing import Any
 
 import click
 
+from kerasforecast.core.options import option_fields
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.base import Estimator
-from kerasforecast.estimators.catalog import TASKS, estimator_class
+from kerasforecast.estimators.loading import TASKS, estimator_class
 
 PATH = click.Path(path_type=Path)
 FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
@@ -42,7 +43,7 @@ class TaskGroup(click.Group):
         return click.Command(
             name,
             callback=lambda **values: run(estimator, **values),
-            params=[*_flags(fields(estimator.task.options)), *self.template.params],
+            params=[*_flags(option_fields(estimator.task.options)), *self.template.params],
             help=self.help,
             short_help=summary,
         )
@@ -50,7 +51,7 @@ class TaskGroup(click.Group):
 
 def with_prediction_options(command: click.Command) -> click.Command:
     """Add the options, of any task, that can be given again for new data."""
-    declared = (field for task in TASKS for field in fields(estimator_class(task).task.options))
+    declared = (field for task in TASKS for field in option_fields(estimator_class(task).task.options))
     command.params += _flags(
         {field.name: field for field in declared if field.metadata["at_predict"]}.values()
     )

@@ -5,10 +5,10 @@ import click
 
 from kerasforecast.cli.options import FILES, PATH, given, source, with_prediction_options
 from kerasforecast.errors import InputError
-from kerasforecast.estimators.catalog import load
-from kerasforecast.io import run_folder
-from kerasforecast.io.atomic import write_csv
+from kerasforecast.estimators.loading import load
 from kerasforecast.report import terminal
+from kerasforecast.runs import run_folder
+from kerasforecast.runs.atomic import write_csv
 
 
 @with_prediction_options

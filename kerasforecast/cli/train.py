@@ -16,8 +16,8 @@ from kerasforecast.cli.options import (
     source,
 )
 from kerasforecast.estimators.base import Estimator
-from kerasforecast.io import run_folder
 from kerasforecast.report import terminal
+from kerasforecast.runs import run_folder
 
 
 @TaskGroup

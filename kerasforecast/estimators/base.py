@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -12,14 +12,23 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from kerasforecast import __version__
+from kerasforecast.core.history import best_epoch
+from kerasforecast.core.options import option_fields
+from kerasforecast.core.protocol import (
+    Data,
+    Evaluation,
+    FitOptions,
+    History,
+    Job,
+    Predictor,
+    Task,
+    TrainingConfig,
+)
 from kerasforecast.errors import InputError, warn
-from kerasforecast.io import backtest_folder, run_folder
-from kerasforecast.io.atomic import write_csv
-from kerasforecast.io.remembered import read_later_file, remembered
-from kerasforecast.io.wording import unusual
-from kerasforecast.training.history import best_epoch
-from kerasforecast.training.protocol import Control, Data, Evaluation, History, Job, Plan, Task, Trained
-from kerasforecast.training.settings import make_plan
+from kerasforecast.io.sources.trained_format import read_with_trained_format, remembered
+from kerasforecast.runs import backtest_folder, run_folder
+from kerasforecast.runs.atomic import write_csv
+from kerasforecast.training.settings import make_config
 from kerasforecast.training.splits import check_test_size
 
 if TYPE_CHECKING:
@@ -41,6 +50,7 @@ class Estimator:
     """
 
     task: ClassVar[Task]
+    from_training: ClassVar[frozenset[str]] = frozenset()  # so that it is no parameter
 
     model: str | None = None
     recipe: str = "default"
@@ -85,9 +95,11 @@ class Estimator:
                     f"set_params({name}=...), or make a new {type(self).__name__}."
                 )
 
-    def plan(self) -> Plan:
+    def plan(self) -> TrainingConfig:
         model = self.model or self.task.default_model
-        return make_plan(self.task, model, self.recipe, self.given_settings(), int(self.seed), self.test_size)
+        return make_config(
+            self.task, model, self.recipe, self.given_settings(), int(self.seed), self.test_size
+        )
 
     def given_settings(self) -> dict[str, Any]:
         return {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}
@@ -109,11 +121,11 @@ class Estimator:
             data = self.read(data)
         plan = self.plan()
 
-        def control(stage: str) -> Control:
+        def control(stage: str) -> FitOptions:
             if checkpoints is None:
-                return Control(callbacks, None, progress)
+                return FitOptions(callbacks, None, progress)
             key = hashlib.sha256(repr((data.fingerprint(), plan, __version__)).encode()).hexdigest()[:16]
-            return Control(callbacks, Path(checkpoints) / f"{stage}-{key}.npz", progress)
+            return FitOptions(callbacks, Path(checkpoints) / f"{stage}-{key}.npz", progress)
 
         job = self.task.job(data, plan)
         history = job.fit(control("fit"))
@@ -122,7 +134,7 @@ class Estimator:
             self._refit(job, control("refit"))
         return self
 
-    def adopt(self, data: Data, plan: Plan, job: Job, trained: Trained, history: History) -> Self:
+    def adopt(self, data: Data, plan: TrainingConfig, job: Job, trained: Predictor, history: History) -> Self:
         """Score a finished job, and become its estimator."""
         evaluation = job.evaluate(trained)
         self.plan_, self.history_, self.options_, self.notes_ = (
@@ -131,7 +143,7 @@ class Estimator:
             self._options(),
             list(data.notes),
         )
-        self.trained_: Trained = trained
+        self.trained_: Predictor = trained
         self.evaluation_: Evaluation = evaluation
         self.example_ = job.example(trained)
         self.metrics_: dict[str, Any] = {**_metrics(evaluation), "refit": False, "history": history}
@@ -143,7 +155,7 @@ class Estimator:
         }
         return self
 
-    def _refit(self, job: Job, control: Control) -> None:
+    def _refit(self, job: Job, control: FitOptions) -> None:
         self.trained_ = job.refit(self.trained_, best_epoch(self.history_), control)
         self.example_ = job.example(self.trained_)
         self.metrics_["refit"] = True
@@ -167,7 +179,7 @@ class Estimator:
         new = self._read_new(data, options)
         evaluation = self._trained().backtest(new)
         if out is not None:
-            report = self._render("Backtest of ", evaluation, {}, unusual(new.notes))
+            report = self._render("Backtest of ", evaluation, {}, new.notes.unusual)
             backtest_folder.write(Path(out), _metrics(evaluation), evaluation.predictions, report)
         return evaluation
 
@@ -213,7 +225,7 @@ class Estimator:
     def restore(cls, path: Path, manifest: dict[str, Any]) -> Self:
         """Open a run folder of this task. `kerasforecast.load` opens one of any task."""
         self = cls(**manifest["options"])
-        self.plan_, self.notes_ = Plan(**manifest["plan"]), manifest["notes"]
+        self.plan_, self.notes_ = TrainingConfig(**manifest["plan"]), manifest["notes"]
         self.options_, self._fitted_params = self._options(), self.get_params()
         self.metrics_ = run_folder.read_json(path / run_folder.METRICS)
         self.history_ = self.metrics_["history"]
@@ -234,10 +246,10 @@ class Estimator:
 
     def _options(self) -> Any:
         return self.task.options(
-            **{field.name: getattr(self, field.name) for field in fields(self.task.options)}
+            **{field.name: getattr(self, field.name) for field in option_fields(self.task.options)}
         )
 
-    def _trained(self) -> Trained:
+    def _trained(self) -> Predictor:
         if not hasattr(self, "trained_"):
             raise InputError(
                 f"This {type(self).__name__} is not trained yet: call fit, or kerasforecast.load."
@@ -251,9 +263,9 @@ class Estimator:
             if not about.get(name, {}).get("at_predict"):
                 raise InputError(f"The option {name!r} does not apply to a trained {self.task.name} model.")
         forgotten = {name: None for name in about if about[name].get("file")}
-        options = replace(remembered(self.options_), **{**forgotten, **overrides})
-        data = read_later_file(partial(trained.read, source), options)
-        for note in unusual(data.notes):
+        options = remembered(self.options_, {**forgotten, **overrides})
+        data = read_with_trained_format(partial(trained.read, source), options)
+        for note in data.notes.unusual:
             warn(note)
         return data
 

@@ -9,15 +9,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kerasforecast.core.options import listed
+from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.search import Search, candidates_for, read
-from kerasforecast.io import run_folder
-from kerasforecast.io.atomic import replacing, sync, write_csv
-from kerasforecast.io.options import listed
 from kerasforecast.models import registry
+from kerasforecast.runs import run_folder
+from kerasforecast.runs.atomic import replacing, sync, write_csv
 from kerasforecast.search.folder import BEST, REPORT, RESULTS, digest
-from kerasforecast.training.protocol import Settings
 
 if TYPE_CHECKING:
     from kerasforecast.search.hypermodel import TaskHyperModel
@@ -90,10 +90,10 @@ def tune(estimator: Estimator, data: Any, out: str | Path, **options: Any) -> Se
     search = Search(estimator, data, out, **options)
     entered = search.candidates([estimator.model or estimator.task.default_model])
     with search.folder.opened():
-        (entrant,) = search.run(entered, seeds=0)
-    winner = entrant.winner()
+        (model_search,) = search.run(entered, seeds=0)
+    winner = model_search.winner()
     if winner is None:
-        raise InputError(f"Every trial of {entrant.name} failed. The first: {entrant.errors()[0]}")
+        raise InputError(f"Every trial of {model_search.name} failed. The first: {model_search.errors()[0]}")
     return winner
 
 
@@ -111,7 +111,7 @@ def _publish(
     comparison: Comparison, search: Search, extent: dict[str, Any], save_best: bool, overwrite: bool
 ) -> None:
     """Earlier results are replaced only when all of the new ones are on the disk."""
-    from kerasforecast.search import pages
+    from kerasforecast.search import report
 
     folder, estimator = search.folder, search.estimator
     best = replace(
@@ -136,8 +136,8 @@ def _publish(
     title = f"Comparison of {estimator.task.name} models"
     texts = {
         RESULTS: run_folder.as_json(results) + "\n",
-        "table.md": pages.markdown_page(comparison),
-        REPORT: pages.report(comparison, title, facts, search.data.notes),
+        "table.md": report.markdown_page(comparison),
+        REPORT: report.report(comparison, title, facts, list(search.data.notes)),
     }
     must_train = save_best and saved_key != best_key
     if must_train:

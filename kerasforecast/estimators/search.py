@@ -7,17 +7,17 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from kerasforecast.core.options import Format, listed, option_fields
+from kerasforecast.core.protocol import Data
 from kerasforecast.errors import InputError
-from kerasforecast.estimators import briefs
+from kerasforecast.estimators import worker_config
 from kerasforecast.estimators.base import Estimator, is_read
-from kerasforecast.io.options import Format, listed
 from kerasforecast.report import terminal
 from kerasforecast.search.budget import Budget
-from kerasforecast.search.entrant import Entrant
 from kerasforecast.search.folder import SearchFolder, digest
+from kerasforecast.search.model_search import ModelSearch
 from kerasforecast.search.schedule import Schedule
 from kerasforecast.search.space import Candidate, candidates
-from kerasforecast.training.protocol import Data
 
 
 class Search:
@@ -58,15 +58,15 @@ class Search:
     def candidates(self, models: Sequence[str]) -> list[Candidate]:
         return candidates_for(self.estimator, models, self.space)
 
-    def run(self, entered: Sequence[Candidate], seeds: int) -> list[Entrant]:
+    def run(self, entered: Sequence[Candidate], seeds: int) -> list[ModelSearch]:
         numbers = range(self.estimator.seed, self.estimator.seed + seeds)
-        entrants = [Entrant(each, self.budget, numbers, self.folder, self.data_key) for each in entered]
-        schedule = Schedule(entrants, self.say)
+        searches = [ModelSearch(each, self.budget, numbers, self.folder, self.data_key) for each in entered]
+        schedule = Schedule(searches, self.say)
         if self.workers == 1 and not self.listen:
             schedule.run_here(self.estimator.task, self.data)
         elif schedule.has_work():
             self._lead(schedule)
-        return entrants
+        return searches
 
     def say(self, line: str) -> None:
         if self.progress:
@@ -75,14 +75,17 @@ class Search:
     def _lead(self, schedule: Schedule) -> None:
         import tensorflow as tf
 
-        from kerasforecast.search.chief import lead
-        from kerasforecast.search.processes import LocalWorkers
+        from kerasforecast.search.distributed.chief import serve_trials
+        from kerasforecast.search.distributed.processes import LocalWorkers
 
         gpus = len(tf.config.list_physical_devices("GPU"))
         with tempfile.TemporaryDirectory() as scratch:
-            brief = briefs.write(self.estimator, self.source, Path(scratch)) if self.workers else {}
-            lead(
-                schedule, self.data_key, self.listen, LocalWorkers(self.workers, gpus, briefs.COMMAND, brief)
+            brief = worker_config.write(self.estimator, self.source, Path(scratch)) if self.workers else {}
+            serve_trials(
+                schedule,
+                self.data_key,
+                self.listen,
+                LocalWorkers(self.workers, gpus, worker_config.COMMAND, brief),
             )
 
 
@@ -115,7 +118,7 @@ def data_key(estimator: Estimator, data: Data) -> str:
     formats = {field.name for field in fields(Format)}
     options = {
         field.name: listed(getattr(estimator, field.name))
-        for field in fields(estimator.task.options)
+        for field in option_fields(estimator.task.options)
         if field.name not in formats
         and not field.metadata["file"]
         # So that an option added by a later release leaves the key as it is.

@@ -9,7 +9,7 @@ import uuid
 from typing import Any
 
 from kerasforecast.errors import InputError
-from kerasforecast.estimators import briefs
+from kerasforecast.estimators import worker_config
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.search import data_key, with_one_split
 
@@ -18,7 +18,7 @@ def join(estimator: Estimator, source: Any, host: str, port: int, name: str | No
     """Train for the chief at that address until its comparison is done."""
     estimator = with_one_split(estimator, source)
     data = estimator.read(source)
-    from kerasforecast.search.worker import work
+    from kerasforecast.search.distributed.worker import work
 
     # keras-tuner takes any process with "chief" in its name for the chief.
     name = name or f"{socket.gethostname().replace('chief', '')}-{uuid.uuid4().hex[:8]}"
@@ -34,6 +34,6 @@ if __name__ == "__main__":
     brief = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_chief, daemon=True).start()
     try:
-        join(*briefs.read(brief), brief["host"], brief["port"], brief["name"])
+        join(*worker_config.read(brief), brief["host"], brief["port"], brief["name"])
     except InputError as error:
         sys.exit(f"Error in {brief['name']}: {error}")

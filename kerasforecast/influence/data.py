@@ -1,4 +1,4 @@
-"""A user's graphs and labels, read and checked."""
+"""Graphs with their features, operators and labels. Each is computed when first needed, and only once."""
 
 import hashlib
 from collections.abc import Callable
@@ -7,36 +7,118 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from kerasforecast.errors import InputError
-from kerasforecast.influence import sir
-from kerasforecast.influence.labels import label_kind, read_labels, strength
-from kerasforecast.influence.network import Network
-from kerasforecast.influence.options import InfluenceOptions
-from kerasforecast.io.graph import Graph
-from kerasforecast.io.graphs import read_graph
-from kerasforecast.io.options import Format
-from kerasforecast.limits import check_limit
+from kerasforecast.core.notes import Notes
+from kerasforecast.core.progress import progress
+from kerasforecast.influence.algorithms import centrality, operators, sir
+from kerasforecast.influence.algorithms.control import control_centrality
+from kerasforecast.influence.algorithms.neighbourhood import neighbour_mean, neighbourhood_features
+from kerasforecast.influence.algorithms.spread import spread_estimates
+from kerasforecast.io.graphs.graph import Graph
+
+MEANINGS = {"sir": "mean SIR outbreak size", "strength": "weighted in-degree", "file": "influence"}
+CENTRALITIES = ("degree", "closeness", "betweenness", "control", "pagerank")
+_MILDER = 0.6  # short cycles make an epidemic spread like a milder one on a tree
+
+
+class FeaturedGraph:
+    """`given` labels are NaN for unlabelled nodes. Without them, the labels are SIR outbreak sizes."""
+
+    def __init__(self, graph: Graph, epidemic: sir.Epidemic, runs: int, given: np.ndarray | None) -> None:
+        self.graph = graph
+        self.epidemic = epidemic
+        self.runs = runs
+        self.given = given
+        self.notes = Notes(graph.notes)
+        self._distances = centrality.Distances(graph.adjacency)
+        if self._distances.sampled:
+            self.notes.add(
+                "The graph is large, so closeness and betweenness are estimated from a sample of "
+                f"{centrality.PIVOTS} nodes."
+            )
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.ones(len(self.graph), bool) if self.given is None else ~np.isnan(self.given)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        if self.given is not None:
+            return self.given
+        with progress(f"Simulating {self.runs:,} epidemics from every node") as advance:
+            sizes, estimated = sir.outbreak_sizes(self.graph.adjacency, self.epidemic, self.runs, 0, advance)
+        if estimated:
+            self.notes.add(
+                f"In {estimated:,} SIR runs, outbreaks were too costly to count and were estimated."
+            )
+        return sizes
+
+    @cached_property
+    def centralities(self) -> dict[str, np.ndarray]:
+        """The paper's five. Those that grow with a graph are taken relative to its size."""
+        adjacency, size = self.graph.with_loops, len(self.graph)
+        closeness, betweenness = self._distances.closeness(), self._distances.betweenness()
+        control, exact = control_centrality(adjacency)
+        if not exact:
+            self.notes.add("Control centrality was too costly to count exactly, and is estimated.")
+        degree = adjacency.sum(axis=0) + adjacency.sum(axis=1)
+        values = degree, closeness, betweenness / size, control / size, centrality.pagerank(adjacency) * size
+        return dict(zip(CENTRALITIES, values, strict=True))
+
+    @cached_property
+    def directed(self) -> dict[str, np.ndarray]:
+        """The features that the default recipe adds."""
+        adjacency, size = self.graph.adjacency, len(self.graph)
+        transmission = self.epidemic.transmission
+        milder = spread_estimates(adjacency, _MILDER * transmission)
+        closeness = self._distances.out_closeness()
+        ahead = neighbour_mean(adjacency, closeness)
+        return {
+            **neighbourhood_features(adjacency),
+            "in_degree": self.graph.with_loops.sum(axis=0),  # as `strength` counts it
+            "out_closeness": closeness,
+            "targets_out_closeness": ahead,
+            "second_targets_out_closeness": neighbour_mean(adjacency, ahead),
+            "reverse_pagerank": centrality.pagerank(adjacency.T) * size,
+            **spread_estimates(adjacency, transmission),
+            "mild_survival": milder["survival_8"],
+            "mild_spread": milder["spread"],
+            "transmission": np.full(size, transmission),
+        }
+
+    def feature(self, name: str) -> np.ndarray:
+        return self.centralities[name] if name in CENTRALITIES else self.directed[name]
+
+    @property
+    def edges(self) -> csr_array:
+        return self.graph.adjacency
+
+    @cached_property
+    def first_order(self) -> csr_array:
+        return operators.first_order(self.graph.adjacency)
+
+    @cached_property
+    def second_order(self) -> csr_array:
+        return operators.second_order(self.graph.adjacency)
 
 
 @dataclass(eq=False)
-class Networks:
+class GraphSet:
     """One graph or several. Arrays over nodes hold the graphs one after another."""
 
-    members: list[Network]
+    members: list[FeaturedGraph]
     label_kind: str
     split_seed: int | None = None
     # Reads the graphs again with other labels. Set where they were read for ranking, which needs none.
-    relabel: Callable[[str], "Networks"] | None = None
+    relabel: Callable[[str], "GraphSet"] | None = None
 
     @property
-    def notes(self) -> list[str]:
-        several = len(self.members) > 1
-        return [
-            type(note)(f"{name}: {note}") if several else note
-            for name, network in zip(self.names, self.members, strict=True)
-            for note in network.notes
-        ]
+    def notes(self) -> Notes:
+        notes = Notes()
+        for name, network in zip(self.names, self.members, strict=True):
+            notes.extend(network.notes, f"{name}: " if len(self.members) > 1 else "")
+        return notes
 
     @property
     def names(self) -> list[str]:
@@ -77,45 +159,3 @@ class Networks:
             digest.update(repr((network.graph.fingerprint, network.epidemic, network.runs)).encode())
             digest.update(b"" if network.given is None else network.given.tobytes())
         return digest.hexdigest()
-
-
-def read(source: Any, options: InfluenceOptions) -> Networks:
-    _check_numbers(options)
-    kind = label_kind(options.labels)
-    sources = list(source) if isinstance(source, list | tuple) else [source]
-    if not sources:
-        raise InputError("No graph was given.")
-    if kind == "file" and len(sources) > 1:
-        raise InputError("A table of labels goes with one graph. For several, use --labels sir or strength.")
-    members: list[Network] = []
-    for one in sources:
-        members.append(_network(read_graph(one, options, weighted=kind == "strength"), kind, options))
-        check_limit("nodes", sum(len(network.graph) for network in members))
-        check_limit("edges", sum(len(network.graph.edges) for network in members))
-    return Networks(members, kind, options.split_seed)
-
-
-def _network(graph: Graph, kind: str, options: InfluenceOptions) -> Network:
-    given = strength(graph) if kind == "strength" else None
-    if kind == "file":
-        given, notes = read_labels(
-            options.labels, graph, Format(decimal=options.decimal, encoding=options.encoding)
-        )
-        graph.notes += notes
-    if options.weight not in (None, "none") and kind != "strength":
-        graph.notes.append("--weight has no effect: only --labels strength reads weights.")
-    epidemic = sir.Epidemic(
-        float(options.infection or sir.usual_infection(graph.adjacency)), options.recovery
-    )
-    return Network(graph, epidemic, int(options.runs or sir.usual_runs(graph.adjacency)), given)
-
-
-def _check_numbers(options: InfluenceOptions) -> None:
-    for name in ("infection", "recovery"):
-        chance = getattr(options, name)
-        if chance is not None and not 1e-9 <= chance <= 1:
-            raise InputError(f"--{name} is a probability above 0 and at most 1, not {chance:g}.")
-    if options.split_seed is not None and options.split_seed < 0:
-        raise InputError(f"--split-seed must be 0 or more, not {options.split_seed}.")
-    if options.runs is not None and not 1 <= options.runs <= 10_000_000:
-        raise InputError(f"--runs must be between 1 and 10,000,000, not {options.runs}.")

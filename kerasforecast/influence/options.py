@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kerasforecast.io.graph_options import GraphOptions
-from kerasforecast.io.options import option
+from kerasforecast.core.options import option
+from kerasforecast.io.graphs.options import GraphOptions
 
 
 @dataclass(kw_only=True)

@@ -1,19 +1,19 @@
-"""Keras layers, one a file. The papers' layers are listed here; the rest prepare data inside saved models."""
+"""Keras layers, one a file. The papers' are in `sequence/` and `graph/`, and are listed here."""
 
 import importlib
 import pkgutil
 
-from kerasforecast.layers.bahdanau_attention import BahdanauAttention
-from kerasforecast.layers.degree_centrality import DegreeCentrality
-from kerasforecast.layers.digcn_block import DiGCNBlock
-from kerasforecast.layers.dual_squeeze_excite import DualSqueezeExcite
-from kerasforecast.layers.graph_attention import GraphAttention
-from kerasforecast.layers.heat import Heat
-from kerasforecast.layers.heat_fusion import HeatFusion
-from kerasforecast.layers.hop_interaction import HopInteraction
-from kerasforecast.layers.local_global_fusion import LocalGlobalFusion
-from kerasforecast.layers.residual_gat import ResidualGAT
-from kerasforecast.layers.squeeze_excite import SqueezeExcite
+from kerasforecast.layers.graph.degree_centrality import DegreeCentrality
+from kerasforecast.layers.graph.digcn_block import DiGCNBlock
+from kerasforecast.layers.graph.graph_attention import GraphAttention
+from kerasforecast.layers.graph.heat import Heat
+from kerasforecast.layers.graph.heat_fusion import HeatFusion
+from kerasforecast.layers.graph.hop_interaction import HopInteraction
+from kerasforecast.layers.graph.local_global_fusion import LocalGlobalFusion
+from kerasforecast.layers.graph.residual_gat import ResidualGAT
+from kerasforecast.layers.sequence.bahdanau_attention import BahdanauAttention
+from kerasforecast.layers.sequence.dual_squeeze_excite import DualSqueezeExcite
+from kerasforecast.layers.sequence.squeeze_excite import SqueezeExcite
 
 __all__ = [
     "BahdanauAttention",
@@ -30,5 +30,5 @@ __all__ = [
 ]
 
 # Importing a layer registers it with Keras, so that any saved model loads once this package is imported.
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    importlib.import_module(_module.name)

@@ -10,8 +10,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
+from kerasforecast.core.protocol import Section
 from kerasforecast.report.tables import cell
-from kerasforecast.training.protocol import Section
 
 STYLE = {
     "svg.fonttype": "none",  # text stays text, so the browser's fonts draw any script

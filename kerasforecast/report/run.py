@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from kerasforecast.core.history import best_epoch
+from kerasforecast.core.protocol import Evaluation, History, Section
 from kerasforecast.report.html import render
 from kerasforecast.report.tables import score_table
-from kerasforecast.training.history import best_epoch
-from kerasforecast.training.protocol import Evaluation, History, Section
 
 
 def run_report(

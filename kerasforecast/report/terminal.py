@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from kerasforecast.core.protocol import Data, Evaluation
 from kerasforecast.report.tables import cell, score_table
-from kerasforecast.training.protocol import Data, Evaluation
 
 
 def say(lines: str | Iterable[str], style: str = "", stderr: bool = False) -> None:

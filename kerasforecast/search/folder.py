@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from kerasforecast import __version__
 from kerasforecast.errors import InputError
-from kerasforecast.io.atomic import write_text
-from kerasforecast.io.run_folder import as_json, read_json
+from kerasforecast.runs.atomic import write_text
+from kerasforecast.runs.run_folder import as_json, read_json
 
 FORMAT = 1
 MANIFEST = "search.json"

@@ -7,9 +7,9 @@ from typing import Any
 import keras
 import keras_tuner
 
-from kerasforecast.search.referee import Referee
+from kerasforecast.core.protocol import Data, FitOptions, Task
+from kerasforecast.search.pruning_callback import PruningCallback
 from kerasforecast.search.space import Candidate
-from kerasforecast.training.protocol import Control, Data, Task
 
 
 class TaskHyperModel(keras_tuner.HyperModel):
@@ -40,6 +40,6 @@ class TaskHyperModel(keras_tuner.HyperModel):
         verbose: Any = None,
     ) -> dict[str, float]:
         """Train the model that was built last. `epochs` can shorten the estimator's, not lengthen them."""
-        last_epoch = Referee({} if epochs is None else {epochs - initial_epoch: -math.inf})
-        self._job.fit(Control([*callbacks, last_epoch]))
+        last_epoch = PruningCallback({} if epochs is None else {epochs - initial_epoch: -math.inf})
+        self._job.fit(FitOptions([*callbacks, last_epoch]))
         return {"val_loss": float(self._job.validation_error())}

@@ -13,14 +13,14 @@ import keras_tuner
 import numpy as np
 from scipy.stats import rankdata
 
+from kerasforecast.core.protocol import Settings
 from kerasforecast.search.space import Candidate
-from kerasforecast.training.protocol import Settings
 
 # keras-tuner's three for each dimension would use up an ordinary budget before the model had a say.
 RANDOM_STARTS = 4
 
 
-class _Briefed:
+class _InMemoryOracle:
     """Keeps an oracle in memory, and lets past trials be replayed into it."""
 
     replayed: Settings | None = None
@@ -37,11 +37,11 @@ class _Briefed:
         pass
 
 
-class _Random(_Briefed, keras_tuner.oracles.RandomSearchOracle):
+class _Random(_InMemoryOracle, keras_tuner.oracles.RandomSearchOracle):
     pass
 
 
-class _Bayesian(_Briefed, keras_tuner.oracles.BayesianOptimizationOracle):
+class _Bayesian(_InMemoryOracle, keras_tuner.oracles.BayesianOptimizationOracle):
     pass
 
 

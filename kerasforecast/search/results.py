@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
-from kerasforecast.search import margins
-from kerasforecast.search.entrant import Entrant
+from kerasforecast.search import significance
+from kerasforecast.search.model_search import ModelSearch
 from kerasforecast.search.trial import Outcome
-from kerasforecast.training.protocol import Settings
 
 
 @dataclass
@@ -32,29 +32,29 @@ class Comparison:
         return list(self.scores.columns[2:])
 
 
-def collect(entrants: Sequence[Entrant]) -> Comparison:
+def collect(searches: Sequence[ModelSearch]) -> Comparison:
     runs = {
-        entrant.name: {seed: run for seed, run in sorted(entrant.runs.items()) if not run.error}
-        for entrant in entrants
+        model_search.name: {seed: run for seed, run in sorted(model_search.runs.items()) if not run.error}
+        for model_search in searches
     }
     scored = [name for name in runs if runs[name]]
     if not scored:
-        raise InputError(f"No model could be trained. {entrants[0].name}: {entrants[0].errors()[0]}")
+        raise InputError(f"No model could be trained. {searches[0].name}: {searches[0].errors()[0]}")
     # A model that fails on some seeds does not beat one that never does.
     scored.sort(key=lambda name: (-len(runs[name]), _mean(runs[name], "validation_error")))
     best = scored[0]
     scores = _scores(runs, scored)
-    trials = _trials(entrants)
+    trials = _trials(searches)
     verdict = [
         f"{best} is the best model on validation data.",
-        *margins.verdict(scores, baselines=set(scores["model"]) - set(runs)),
-        *(_failures(entrant) for entrant in entrants if entrant.errors()),
+        *significance.verdict(scores, baselines=set(scores["model"]) - set(runs)),
+        *(_failures(model_search) for model_search in searches if model_search.errors()),
     ]
     return Comparison(
         table=_table(scores, runs),
         scores=scores,
         trials=trials,
-        settings={each.name: each.plan(0).settings for each in entrants if runs[each.name]},
+        settings={each.name: each.plan(0).settings for each in searches if runs[each.name]},
         details={name: [run.details for run in runs[name].values()] for name in runs},
         best_model=best,
         best_seed=min(runs[best], key=lambda seed: runs[best][seed].validation_error or 0),
@@ -95,23 +95,23 @@ def _table(scores: pd.DataFrame, runs: dict[str, dict[int, Outcome]]) -> pd.Data
     return table.astype({"parameters": "Int64", "seeds": "Int64"}).reset_index()
 
 
-def _trials(entrants: Sequence[Entrant]) -> pd.DataFrame:
+def _trials(searches: Sequence[ModelSearch]) -> pd.DataFrame:
     columns = ["model", "trial", "status", "validation_error", "epochs", "seconds", "settings", "error"]
     rows = []
-    for entrant in entrants:
-        for number, trial in sorted(entrant.trials.items()):
+    for model_search in searches:
+        for number, trial in sorted(model_search.trials.items()):
             outcome = trial.outcome
             status = "failed" if outcome.error else "stopped" if outcome.stopped else "finished"
             settings = " ".join(f"{name}={value}" for name, value in trial.values.items())
             measured = outcome.validation_error, len(outcome.curve), round(outcome.seconds, 1)
-            rows.append((entrant.name, number + 1, status, *measured, settings, outcome.error))
+            rows.append((model_search.name, number + 1, status, *measured, settings, outcome.error))
     return pd.DataFrame(rows, columns=columns).astype({"validation_error": float})
 
 
-def _failures(entrant: Entrant) -> str:
-    errors, trainings = entrant.errors(), len(entrant.trials) + len(entrant.runs)
+def _failures(model_search: ModelSearch) -> str:
+    errors, trainings = model_search.errors(), len(model_search.trials) + len(model_search.runs)
     first_line = errors[0].strip().partition("\n")[0]
-    return f"{entrant.name} failed in {len(errors)} of its {trainings} trainings: {first_line}"
+    return f"{model_search.name} failed in {len(errors)} of its {trainings} trainings: {first_line}"
 
 
 def _mean(runs: dict[int, Outcome], field: str) -> float:

@@ -3,21 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from kerasforecast.core.protocol import Data, Task
 from kerasforecast.search import trial
-from kerasforecast.search.entrant import Entrant
+from kerasforecast.search.model_search import ModelSearch
 from kerasforecast.search.trial import Assignment, Outcome
-from kerasforecast.training.protocol import Data, Task
 
 MOST_ATTEMPTS = 3
 
 
 class Schedule:
-    def __init__(self, entrants: Sequence[Entrant], say: Callable[[str], None]) -> None:
-        self.entrants = {entrant.name: entrant for entrant in entrants}
+    def __init__(self, searches: Sequence[ModelSearch], say: Callable[[str], None]) -> None:
+        self.searches = {model_search.name: model_search for model_search in searches}
         self.say = say
         self._returned: list[Assignment] = []
         self._losses: Counter[str] = Counter()
-        if kept := sum(len(entrant.trials) for entrant in entrants):
+        if kept := sum(len(model_search.trials) for model_search in searches):
             say(f"Keeping {kept} finished trials.")
 
     def next(self) -> Assignment | None:
@@ -25,8 +25,8 @@ class Schedule:
         if self._returned:
             return self._returned.pop()
         # The models take turns, so that parallel workers' trials have finished ones to be measured against.
-        in_turn = sorted(self.entrants.values(), key=lambda each: len(each.trials) + len(each.under_way))
-        return next(filter(None, (entrant.next() for entrant in in_turn)), None)
+        in_turn = sorted(self.searches.values(), key=lambda each: len(each.trials) + len(each.under_way))
+        return next(filter(None, (model_search.next() for model_search in in_turn)), None)
 
     def has_work(self) -> bool:
         if assignment := self.next():
@@ -35,10 +35,10 @@ class Schedule:
 
     @property
     def under_way(self) -> bool:
-        return any(entrant.under_way for entrant in self.entrants.values())
+        return any(model_search.under_way for model_search in self.searches.values())
 
     def record(self, assignment: Assignment, outcome: Outcome) -> None:
-        self.entrants[assignment.plan.model].record(assignment, outcome)
+        self.searches[assignment.plan.model].record(assignment, outcome)
         if outcome.error:
             self.say(f"{_title(assignment)} failed: {outcome.error}")
         else:

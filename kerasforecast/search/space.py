@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from kerasforecast.core.protocol import Settings, Task, TrainingConfig
+from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError
 from kerasforecast.models.spec import Range
-from kerasforecast.training.protocol import Plan, Settings, Task
-from kerasforecast.training.settings import default_settings, make_plan, search_space
+from kerasforecast.training.settings import default_settings, make_config, search_space
 
 if TYPE_CHECKING:
     import keras_tuner
@@ -23,10 +23,10 @@ Dimension = Range | tuple[Any, ...]
 class Candidate:
     """A model to tune. `plan` is its first trial."""
 
-    plan: Plan
+    plan: TrainingConfig
     space: dict[str, Dimension]
 
-    def planned(self, values: Settings) -> Plan:
+    def planned(self, values: Settings) -> TrainingConfig:
         return replace(self.plan, settings={**self.plan.settings, **values})
 
     @property
@@ -56,14 +56,13 @@ def candidates(
     names = sorted({name for settings in known.values() for name in settings})
     for name in (*fixed, *ranges):
         if name not in names:
-            near = difflib.get_close_matches(name, names, 1)
-            hint = f"Did you mean {near[0]!r}?" if near else f"They have: {', '.join(names)}."
-            raise InputError(f"None of the models has a setting {name!r}. {hint}")
+            hint = did_you_mean(name, names) or f" They have: {', '.join(names)}."
+            raise InputError(f"None of the models has a setting {name!r}.{hint}")
         if name in fixed and name in ranges:
             raise InputError(f"{name} is given both a value and a range to search. Leave one out.")
     found = []
     for model, settings in known.items():
-        plan = make_plan(
+        plan = make_config(
             task, model, recipe, {k: v for k, v in fixed.items() if k in settings}, seed, test_size
         )
         own = {name: _typed(task, plan, name, each) for name, each in ranges.items() if name in settings}
@@ -95,11 +94,11 @@ def nearest(dimension: Dimension, value: Any) -> Any:
     return value if value in dimension else dimension[0]
 
 
-def _typed(task: Task, plan: Plan, name: str, given: Any) -> Dimension:
+def _typed(task: Task, plan: TrainingConfig, name: str, given: Any) -> Dimension:
     """A user's range, checked by the rules for a single value of that setting."""
 
     def checked(value: Any) -> Any:
-        return make_plan(task, plan.model, plan.recipe, {name: value}).settings[name]
+        return make_config(task, plan.model, plan.recipe, {name: value}).settings[name]
 
     given = parse(name, given) if isinstance(given, str) else given
     if isinstance(given, list | tuple | range) and len(given):

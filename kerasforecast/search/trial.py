@@ -9,8 +9,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from kerasforecast.core.protocol import Data, FitOptions, Task, TrainingConfig
 from kerasforecast.errors import InputError
-from kerasforecast.training.protocol import Control, Data, Plan, Task
 
 # A full collection takes a third of a second. Quicker trials than this leave little, and Python sees to it.
 QUICK_SECONDS = 3.0
@@ -18,14 +18,14 @@ QUICK_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Assignment:
-    plan: Plan
+    plan: TrainingConfig
     number: int | None = None  # of a trial; None for a winner, which alone is scored on the test data
     limits: list[tuple[int, float]] = field(default_factory=list)  # see `pruning.limits`
     seconds: float | None = None  # what is left of a budget in minutes
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Assignment:
-        return cls(**{**fields, "plan": Plan(**fields["plan"])})
+        return cls(**{**fields, "plan": TrainingConfig(**fields["plan"])})
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,12 @@ def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
 
 
 def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Outcome:
-    from kerasforecast.search.referee import Referee, watched
+    from kerasforecast.search.pruning_callback import PruningCallback, watched
 
     deadline = math.inf if assignment.seconds is None else started + assignment.seconds
-    referee = Referee(dict(assignment.limits), deadline)
+    pruner = PruningCallback(dict(assignment.limits), deadline)
     job = task.job(data, assignment.plan)
-    history = job.fit(Control([referee]))
+    history = job.fit(FitOptions([pruner]))
     seconds = time.monotonic() - started
     validation_error = float(job.validation_error())
     if not math.isfinite(validation_error):
@@ -72,7 +72,7 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
         raise InputError(" ".join(evaluation.verdict))
     return Outcome(
         validation_error,
-        stopped=referee.stopped,
+        stopped=pruner.stopped,
         curve=watched(history, []),
         seconds=seconds,
         parameters=sum(math.prod(weight.shape) for weight in job.trainer.trainable_weights),

@@ -3,19 +3,19 @@
 import hashlib
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kerasforecast.io.clock import Clock
+from kerasforecast.core.notes import Notes
+from kerasforecast.io.parsing.clock import Clock
 
-if TYPE_CHECKING:
-    from kerasforecast.sensors.values import Values
+Bounds = list[float | None]  # low and high; None leaves a side open
 
 
 @dataclass(frozen=True)
-class Columns:
+class SensorColumns:
     """The part that each column plays, under the file's own names. A run stores this as JSON."""
 
     targets: list[str]
@@ -31,6 +31,29 @@ class Columns:
     day_first: bool | None = None  # as settled from the training file
 
 
+def value_columns(columns: SensorColumns) -> list[str]:
+    return columns.targets + columns.past + columns.known + columns.static
+
+
+@dataclass
+class Values:
+    """Columns of floats with NaN for blanks. In a column of labels they are indices into its `labels`."""
+
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    labels: dict[str, list[str]] = field(default_factory=dict)
+    # As declared, and narrowed to shut out absurd values.
+    valid: dict[str, Bounds] = field(default_factory=dict)
+
+    def frame(self, length: int) -> pd.DataFrame:
+        typed = {
+            name: pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.int32), self.labels[name])
+            if name in self.labels
+            else values
+            for name, values in self.columns.items()
+        }
+        return pd.DataFrame(typed, pd.RangeIndex(length), copy=False)
+
+
 @dataclass
 class Readings:
     """All series, stacked in the order of (series, time), a row per time step.
@@ -38,8 +61,8 @@ class Readings:
     Short gaps are rows of blanks. A long gap takes no rows: it starts a new stretch.
     """
 
-    columns: Columns
-    values: "Values"
+    columns: SensorColumns
+    values: Values
     times: pd.Index  # on the user's calendar, or each series' row numbers from 0
     clock: Clock
     series: np.ndarray  # for each row, an index into series_names
@@ -48,7 +71,7 @@ class Readings:
     horizon: int  # the furthest step ahead
     steps: list[int]  # the steps that are forecast: 1 to horizon, or the delay alone
     lookback: int | None  # as the user gave it
-    notes: list[str] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
     validation_size: int | None = None  # in time steps, as the user gave it
     rows_read: int | None = None  # before repeats were merged and gaps filled
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kerasforecast.io.options import Format, Names, option
+from kerasforecast.core.options import Format, Names, option
 
 
 @dataclass(kw_only=True)

@@ -6,9 +6,9 @@ from typing import Any
 import keras
 import numpy as np
 
-from kerasforecast.sensors.windows import Windows
-from kerasforecast.training.inference import Runner, joined
-from kerasforecast.training.protocol import Arrays
+from kerasforecast.core.protocol import Arrays
+from kerasforecast.sensors.inputs.windows import Windows
+from kerasforecast.training.runner import Runner, joined
 
 
 def probe(inputs: dict[str, Any], outputs: dict[str, Any]) -> Runner:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from kerasforecast.core.protocol import Arrays
 from kerasforecast.sensors.data import Readings
-from kerasforecast.sensors.layout import OUTPUTS
-from kerasforecast.training.protocol import Arrays
+from kerasforecast.sensors.inputs.schema import OUTPUTS
 
 
 def forecast_table(data: Readings, origins: np.ndarray, times: pd.Index, values: Arrays) -> pd.DataFrame:

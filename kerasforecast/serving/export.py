@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 import tensorflow as tf
 
+from kerasforecast.core.protocol import Arrays, Predictor
 from kerasforecast.errors import InputError
 from kerasforecast.serving import config, extras, saved_model
 from kerasforecast.serving.signature import Signature, breaking_changes
 from kerasforecast.serving.verify import verify
 from kerasforecast.serving.versions import Versions
-from kerasforecast.training.protocol import Arrays, Trained
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Export:
 
 
 def export(
-    trained: Trained, example: Arrays, to: Path, *, scores: dict[str, float], allow_breaking: bool = False
+    trained: Predictor, example: Arrays, to: Path, *, scores: dict[str, float], allow_breaking: bool = False
 ) -> Export:
     """Add a version to the folder `to`. If anything goes wrong, what the server sees is unchanged."""
     versions, signature = Versions(to), Signature.of(trained)
@@ -82,7 +82,7 @@ def export(
     return Export(versions.folder / str(number), difference, scores, live, live_scores, bool(pinned), notes)
 
 
-def _exact_reply(trained: Trained, example: Arrays) -> Arrays:
+def _exact_reply(trained: Predictor, example: Arrays) -> Arrays:
     """By default a recent GPU multiplies with 10 bits of precision, too few to check a CPU against."""
     was_enabled = tf.config.experimental.tensor_float_32_execution_enabled()
     tf.config.experimental.enable_tensor_float_32_execution(False)
@@ -96,5 +96,5 @@ def _refusal(name: str, live: int | None, changes: list[str]) -> str:
     listing = "".join(f"  - {change}\n" for change in changes)
     return (
         f"This model would break the clients of {name!r}, version {live}:\n{listing}"
-        "Export it under another name, or pass --allow-breaking (in Python, allow_breaking=True)."
+        "Export it under another name, or use --allow-breaking."
     )

@@ -8,13 +8,13 @@ from pathlib import Path
 import tensorflow as tf
 
 from kerasforecast import __version__
+from kerasforecast.core.protocol import Arrays
 from kerasforecast.errors import InputError
 from kerasforecast.serving.protos import message
 from kerasforecast.serving.rest import plain, reply_body, request_body
 from kerasforecast.serving.saved_model import read_signature
 from kerasforecast.serving.signature import NAME, Signature, Tensor
 from kerasforecast.serving.versions import EXTRAS, MANIFEST
-from kerasforecast.training.protocol import Arrays
 
 FORMAT = 1
 WARMUP = f"{EXTRAS}/tf_serving_warmup_requests"

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from kerasforecast.core.protocol import Arrays
 from kerasforecast.serving.signature import NAME
-from kerasforecast.training.protocol import Arrays
 
 
 def request_body(request: Arrays) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kerasforecast.training.protocol import Port, Trained
+    from kerasforecast.core.protocol import Predictor, TensorDoc
 
 NAME = "serving_default"
 
@@ -37,7 +37,7 @@ class Signature:
     outputs: dict[str, Tensor]
 
     @classmethod
-    def of(cls, trained: Trained) -> Signature:
+    def of(cls, trained: Predictor) -> Signature:
         model, ports = trained.keras_model, trained.ports()
         return cls(_tensors(model.input, ports), _tensors(model.output, ports))
 
@@ -49,7 +49,7 @@ class Signature:
         return cls(side("inputs"), side("outputs"))
 
 
-def _tensors(symbols: Mapping[str, Any], ports: Mapping[str, Port]) -> dict[str, Tensor]:
+def _tensors(symbols: Mapping[str, Any], ports: Mapping[str, TensorDoc]) -> dict[str, Tensor]:
     tensors = {}
     for name, symbol in symbols.items():
         if not symbol.shape or symbol.shape[0] is not None:

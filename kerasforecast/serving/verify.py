@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.core.protocol import Arrays
 from kerasforecast.errors import InputError
 from kerasforecast.serving import cpp_loader
 from kerasforecast.serving.rest import plain
 from kerasforecast.serving.saved_model import read_graph
 from kerasforecast.serving.signature import NAME
-from kerasforecast.training.protocol import Arrays
 
 TOLERANCE = 1e-4
 LIBRARIES = Path(tf.sysconfig.get_lib())

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from kerasforecast.errors import InputError
-from kerasforecast.io.atomic import replacing, sync, write_text
+from kerasforecast.runs.atomic import replacing, sync, write_text
 from kerasforecast.serving import config
 
 EXTRAS = "assets.extra"

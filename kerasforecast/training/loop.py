@@ -5,10 +5,10 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from kerasforecast.training.adam import FusedAdam
+from kerasforecast.core.protocol import FitOptions, History, Settings
+from kerasforecast.training.early_stopping import ResumableEarlyStopping
+from kerasforecast.training.fused_adam import FusedAdam
 from kerasforecast.training.progress import ProgressBar
-from kerasforecast.training.protocol import Control, History, Settings
-from kerasforecast.training.supervisor import Supervisor
 
 # Several steps a call save a millisecond each, but take a second longer to trace. Only long fits gain.
 LONG_PATIENCE = 8
@@ -46,15 +46,15 @@ def fit(
     steps: int,
     epochs: int,
     patience: int,
-    control: Control,
+    control: FitOptions,
 ) -> History:
     """Train on `steps` of the endless `batches` an epoch, and end on the weights that validated best.
 
     `steps` must be a multiple of the trainer's steps per call. Without validation, the last weights stay.
     """
-    supervisor = Supervisor(patience, control.checkpoint)
-    done = supervisor.resume(trainer)
-    callbacks = [supervisor, *control.callbacks]
+    stopping = ResumableEarlyStopping(patience, control.checkpoint)
+    done = stopping.resume(trainer)
+    callbacks = [stopping, *control.callbacks]
     if trainer.optimizer.use_ema and validation is not None:
         callbacks.append(keras.callbacks.SwapEMAWeights())
     if control.progress:
@@ -66,13 +66,13 @@ def fit(
         validation_data=validation,
         steps_per_epoch=steps,
         initial_epoch=done,
-        epochs=done if supervisor.stalled else epochs,
+        epochs=done if stopping.stalled else epochs,
         callbacks=callbacks,
         shuffle=False,
         verbose=0,
     )
-    supervisor.keep_best()
-    return supervisor.history
+    stopping.keep_best()
+    return stopping.history
 
 
 def _evened(batches: tf.data.Dataset) -> tf.data.Dataset:

@@ -31,7 +31,7 @@ def coverage(actual: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
     return float(np.mean(((low <= actual) & (actual <= high))[seen])) if seen.any() else np.nan
 
 
-def margin(error: float, baseline: float) -> str:
+def compared_with(error: float, baseline: float) -> str:
     """An error beside a baseline's, worded to come before the baseline's name."""
     if error == baseline or (baseline > 0 and abs(error / baseline - 1) < 0.0005):
         return "level with"

@@ -1,14 +1,14 @@
 """A model's settings: its task's recipe, the model's own, then the user's."""
 
-import difflib
 import math
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 from kerasforecast import models
+from kerasforecast.core.protocol import Settings, Task, TrainingConfig
+from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError
-from kerasforecast.training.protocol import Plan, Settings, Task
 
 _MAY_BE_ZERO = (
     "dropout",
@@ -45,22 +45,21 @@ def search_space(task: Task, model: str, recipe: str) -> dict[str, Any]:
     return {**task.spaces[recipe], **models.find(task.name, model).space}
 
 
-def make_plan(
+def make_config(
     task: Task,
     model: str,
     recipe: str,
     overrides: Mapping[str, Any],
     seed: int = 0,
     test_size: float | None = None,
-) -> Plan:
+) -> TrainingConfig:
     settings = default_settings(task, model, recipe)
     for name, value in overrides.items():
         if name not in settings:
-            near = difflib.get_close_matches(name, settings, 1)
-            hint = f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(sorted(settings))}."
-            raise InputError(f"{model} has no setting {name!r}. {hint}")
+            hint = did_you_mean(name, settings) or f" It has: {', '.join(sorted(settings))}."
+            raise InputError(f"{model} has no setting {name!r}.{hint}")
         settings[name] = typed_like(settings[name], name, value)
-    return Plan(model, recipe, settings, seed, test_size)
+    return TrainingConfig(model, recipe, settings, seed, test_size)
 
 
 def typed_like(usual: Any, name: str, value: Any) -> Any:

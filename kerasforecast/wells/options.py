@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kerasforecast.io.options import Format, Names, option
+from kerasforecast.core.options import Format, Names, option
 
 
 @dataclass(kw_only=True)
@@ -38,4 +38,10 @@ class WellOptions(Format):
 
     def for_other_files(self, sheet: str | None = None) -> Format:
         """The format options that also hold for the wells, connections and plan files."""
-        return Format(sheet=sheet, decimal=self.decimal, encoding=self.encoding, day_first=self.day_first)
+        return Format(
+            sheet=sheet,
+            decimal=self.decimal,
+            encoding=self.encoding,
+            day_first=self.day_first,
+            from_training=self.from_training & {"decimal", "encoding"},
+        )

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 import kerasforecast as kf
-from kerasforecast.io import run_folder
-from kerasforecast.io.atomic import write_csv
+from kerasforecast.runs import run_folder
+from kerasforecast.runs.atomic import write_csv
 from tests.sensors.plants import QUICK, plant
 
 OPTIONS = ["--target", "=1+1", "--horizon", "2", "--known", "feed", "--model", "lstm"]

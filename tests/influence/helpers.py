@@ -5,8 +5,8 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from kerasforecast.influence.data import read
 from kerasforecast.influence.options import InfluenceOptions
+from kerasforecast.influence.reading.read import read
 
 
 def matrix(edges, size=None):

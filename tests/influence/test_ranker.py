@@ -10,12 +10,12 @@ import pytest
 import tensorflow as tf
 
 import kerasforecast as kf
+from kerasforecast.core.protocol import FitOptions
 from kerasforecast.influence import network, simulator
-from kerasforecast.influence.evaluation import kendall
-from kerasforecast.influence.split import split_nodes
+from kerasforecast.influence.inputs.split import split_nodes
+from kerasforecast.influence.scoring.evaluate import kendall
 from kerasforecast.influence.task import TASK
-from kerasforecast.training.protocol import Control
-from kerasforecast.training.settings import make_plan
+from kerasforecast.training.settings import make_config
 from tests.influence.helpers import networks
 
 pytestmark = pytest.mark.filterwarnings("ignore:The ranking of")
@@ -27,7 +27,7 @@ SMALL = {"width": 8, "depth": 1}
 
 def linear_path(data):
     """A trained model whose network is still at its start, which takes no fit."""
-    return TASK.job(data, make_plan(TASK, "mlp", "default", SMALL)).finish()
+    return TASK.job(data, make_config(TASK, "mlp", "default", SMALL)).finish()
 
 
 @pytest.fixture(scope="module")
@@ -123,9 +123,9 @@ def test_no_test_label_reaches_the_model():
 
     def fitted(labels):
         job = TASK.job(
-            networks(EDGES, labels=labels), make_plan(TASK, "has-gnn", "default", SMALL | {"epochs": 2})
+            networks(EDGES, labels=labels), make_config(TASK, "has-gnn", "default", SMALL | {"epochs": 2})
         )
-        job.fit(Control())
+        job.fit(FitOptions())
         trained = job.finish()
         return (
             trained.state,
@@ -195,10 +195,10 @@ def test_keras_callbacks_and_a_mirrored_strategy():
 
 def test_features_and_labels_are_computed_once_for_many_jobs(monkeypatch):
     data = networks(EDGES, runs=100)
-    TASK.job(data, make_plan(TASK, "has-gnn", "default", SMALL))
+    TASK.job(data, make_config(TASK, "has-gnn", "default", SMALL))
     for name in ("centrality", "sir", "operators", "spread_estimates"):
         monkeypatch.setattr(network, name, None)
-    assert len(TASK.job(data, make_plan(TASK, "digcn", "paper", SMALL, seed=1)).labels) == 120
+    assert len(TASK.job(data, make_config(TASK, "digcn", "paper", SMALL, seed=1)).labels) == 120
 
 
 def test_mistakes_exit_with_a_message(cli, run, tmp_path):

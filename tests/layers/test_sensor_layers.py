@@ -14,16 +14,16 @@ from hypothesis.extra.numpy import arrays
 from scipy.signal import detrend
 
 import kerasforecast as kf
-from kerasforecast.layers.calendar import Calendar
-from kerasforecast.layers.decoder import Decoder
-from kerasforecast.layers.forecast_band import ForecastBand
-from kerasforecast.layers.forward_fill import ForwardFill
-from kerasforecast.layers.lag_pooling import LagPooling
-from kerasforecast.layers.mark_missing import MarkMissing
-from kerasforecast.layers.range_guard import RangeGuard
-from kerasforecast.layers.scale_table import ScaleTable
-from kerasforecast.layers.strict_lookup import StrictLookup
-from kerasforecast.layers.window_familiarity import WindowFamiliarity
+from kerasforecast.layers.preprocessing.calendar import Calendar
+from kerasforecast.layers.preprocessing.forward_fill import ForwardFill
+from kerasforecast.layers.preprocessing.lag_pooling import LagPooling
+from kerasforecast.layers.preprocessing.mark_missing import MarkMissing
+from kerasforecast.layers.preprocessing.range_guard import RangeGuard
+from kerasforecast.layers.preprocessing.scale_table import ScaleTable
+from kerasforecast.layers.preprocessing.strict_lookup import StrictLookup
+from kerasforecast.layers.recipe.forecast_band import ForecastBand
+from kerasforecast.layers.recipe.window_familiarity import WindowFamiliarity
+from kerasforecast.layers.sequence.decoder import Decoder
 
 NAN = np.nan
 

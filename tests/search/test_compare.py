@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from kerasforecast.core.protocol import Evaluation
 from kerasforecast.errors import InputError
-from kerasforecast.estimators import briefs
+from kerasforecast.estimators import worker_config
 from kerasforecast.estimators.comparison import compare, tune
-from kerasforecast.io import run_folder
-from kerasforecast.search import margins, pages
+from kerasforecast.runs import run_folder
+from kerasforecast.search import report, significance
 from kerasforecast.search.folder import SearchFolder
-from kerasforecast.training.protocol import Evaluation
 from tests.search import toy
 from tests.search.toy import TABLE, Toy
 
@@ -26,7 +26,7 @@ SMALL = {"models": "good", "trials": 3, "seeds": 2, "save_best": False}
 @pytest.fixture
 def quick(monkeypatch):
     """Drawing the report is most of what a toy comparison costs."""
-    monkeypatch.setattr(pages, "report", lambda *_: "report")
+    monkeypatch.setattr(report, "report", lambda *_: "report")
 
 
 def test_the_results(tmp_path):
@@ -135,7 +135,7 @@ def test_a_change_never_returns_old_trials_nor_replaces_results_unasked(
 ):
     compare(Toy(), TABLE, tmp_path, **SMALL)
     fitted.clear()
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="`overwrite`"):
         compare(estimator, table, tmp_path, **SMALL, **options)
     found = compare(estimator, table, tmp_path, **SMALL, **options, overwrite=True)
     assert len(fitted) >= 3  # every trial; a winner that is the same in all respects keeps its scores
@@ -149,7 +149,7 @@ def test_a_change_never_returns_old_trials_nor_replaces_results_unasked(
 )
 def test_a_lesser_comparison_does_not_replace_a_greater_unasked(change, quick, tmp_path):
     compare(Toy(), TABLE, tmp_path, **SMALL)
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="`overwrite`"):
         compare(Toy(), TABLE, tmp_path, **SMALL | change)
     assert len(compare(Toy(), TABLE, tmp_path, **SMALL | {"models": ["lucky", "good"]}).settings) == 2
 
@@ -180,7 +180,7 @@ def test_a_test_period_without_readings_is_named(monkeypatch, tmp_path):
 
 def test_workers_refuse_what_cannot_be_sent_to_them(tmp_path):
     with pytest.raises(InputError, match="Give source as such, not as a list"):
-        briefs.write(Toy(), [TABLE, TABLE], tmp_path)
+        worker_config.write(Toy(), [TABLE, TABLE], tmp_path)
 
 
 def test_a_full_disk_leaves_the_earlier_results_whole(quick, monkeypatch, tmp_path):
@@ -225,7 +225,7 @@ def scores_of(metric, **values):
 def test_the_margin_is_welchs_interval():
     a, b = [1.0, 1.4, 1.1], [1.3, 2.4, 1.9, 1.6]
     low, high = stats.ttest_ind(b, a, equal_var=False).confidence_interval()
-    found = margins.margin(scores_of("mae", a=a, b=b), "mae", "a", "b")
+    found = significance.welch_margin(scores_of("mae", a=a, b=b), "mae", "a", "b")
     assert (found.lead - found.noise, found.lead + found.noise) == pytest.approx((low, high))
 
 
@@ -241,4 +241,4 @@ def test_the_margin_is_welchs_interval():
     ],
 )
 def test_verdicts(scores, words):
-    assert words in " ".join(margins.verdict(scores, {"naive"}))
+    assert words in " ".join(significance.verdict(scores, {"naive"}))

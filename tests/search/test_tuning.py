@@ -8,15 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kerasforecast.core.protocol import TrainingConfig
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.comparison import tune
 from kerasforecast.models.spec import Range
-from kerasforecast.search import pruning, referee, trial
+from kerasforecast.search import pruning, pruning_callback, trial
 from kerasforecast.search.budget import METHODS
 from kerasforecast.search.proposals import propose
 from kerasforecast.search.space import Candidate
 from kerasforecast.search.trial import Outcome
-from kerasforecast.training.protocol import Plan
 from tests.search import toy
 from tests.search.toy import TABLE, Toy, final_loss
 
@@ -41,7 +41,7 @@ def test_seed_0_is_a_seed_like_any_other(tmp_path):
 
 
 def test_bayesian_search_goes_where_the_errors_are_low():
-    candidate = Candidate(Plan("m", "default", {"x": 0.0}, 0, None), {"x": Range(0.0, 1.0)})
+    candidate = Candidate(TrainingConfig("m", "default", {"x": 0.0}, 0, None), {"x": Range(0.0, 1.0)})
     tried = [({"x": x / 10}, abs(x - 7.3)) for x in range(10)] + [({"x": 1.0}, None)]
     assert propose(candidate, tried, 11, bayesian=True)["x"] == pytest.approx(0.73, abs=0.06)
 
@@ -80,7 +80,7 @@ def test_limits_by_hand():
 def test_a_budget_in_minutes_ends_the_search_within_a_trial(fitted, monkeypatch, tmp_path):
     clock = SimpleNamespace(monotonic=itertools.count().__next__)  # a second for each epoch, and one more
     monkeypatch.setattr(trial, "time", clock)
-    monkeypatch.setattr(referee, "time", clock)
+    monkeypatch.setattr(pruning_callback, "time", clock)
     for _ in range(2):
         tune(Toy(), TABLE, tmp_path, minutes=0.75, prune=False)
     assert [epochs for _, epochs in fitted] == [18, 18, 8]
@@ -123,14 +123,14 @@ def test_a_mistake_is_named_before_anything_is_written(options, cause, tmp_path)
 
 @given(st.lists(st.sampled_from([None, True, 0, 2, 0.5, "mse", (1, 2)]), min_size=1, unique=True), st.data())
 def test_any_choice_comes_back_from_keras_tuner_as_it_went(choices, data):
-    candidate = Candidate(Plan("m", "default", {"x": choices[0]}, 0, None), {"x": tuple(choices)})
+    candidate = Candidate(TrainingConfig("m", "default", {"x": choices[0]}, 0, None), {"x": tuple(choices)})
     value, hp = data.draw(st.sampled_from(choices)), keras_tuner.HyperParameters()
     hp.values = candidate.encode({"x": value})
     assert repr(candidate.draw(hp)["x"]) == repr(value)
 
 
 def test_an_error_on_a_fixed_scale_counts_before_the_loss():
-    judge = referee.Referee({1: 0.5})
+    judge = pruning_callback.PruningCallback({1: 0.5})
     judge.set_model(SimpleNamespace(stop_training=False))
     judge.on_epoch_end(0, {"val_loss": 0.1, "val_error": 0.9})
     assert judge.model.stop_training

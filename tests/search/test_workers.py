@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from kerasforecast.errors import InputError
-from kerasforecast.estimators import briefs
+from kerasforecast.estimators import worker_config
 from kerasforecast.estimators.comparison import compare, tune
 from kerasforecast.estimators.search import Search
-from kerasforecast.search import chief
-from kerasforecast.search.entrant import Entrant
-from kerasforecast.search.processes import environment
+from kerasforecast.search.distributed import chief
+from kerasforecast.search.distributed.processes import environment
+from kerasforecast.search.model_search import ModelSearch
 from kerasforecast.search.schedule import Schedule
 from tests.search.toy import TABLE, Toy
 
@@ -75,15 +75,17 @@ def test_a_worker_joins_from_outside_if_its_data_is_the_same(fitted, tmp_path):
 
 
 def test_workers_that_cannot_start_end_the_search(monkeypatch, tmp_path):
-    monkeypatch.setattr(briefs, "COMMAND", [sys.executable, "-c", "input(); exit(7)"])
+    monkeypatch.setattr(worker_config, "COMMAND", [sys.executable, "-c", "input(); exit(7)"])
     with pytest.raises(InputError, match="status 7"):
         tune(Toy(), TABLE, tmp_path, workers=2)
 
 
 def test_silence_is_taken_for_death_and_a_trial_that_keeps_killing_fails(tmp_path):
     search = Search(Toy(), TABLE, tmp_path, trials=1)
-    entrant = Entrant(*search.candidates(["good"]), search.budget, [], search.folder, search.data_key)
-    oracle = chief.Chief(Schedule([entrant], print), search.data_key)
+    model_search = ModelSearch(
+        *search.candidates(["good"]), search.budget, [], search.folder, search.data_key
+    )
+    oracle = chief.Chief(Schedule([model_search], print), search.data_key)
     for name in "abc":
         assert oracle.create_trial(name).status == "RUNNING"
         assert oracle.create_trial("spare").status == "IDLE"
@@ -93,7 +95,7 @@ def test_silence_is_taken_for_death_and_a_trial_that_keeps_killing_fails(tmp_pat
         assert oracle.silent() == [name]
         oracle.lose(name)
     assert oracle.create_trial("spare").status == "STOPPED"
-    assert "3 workers died" in entrant.errors()[0]
+    assert "3 workers died" in model_search.errors()[0]
 
 
 def test_each_worker_gets_a_gpu():

@@ -15,10 +15,10 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
+from kerasforecast.core.options import Format, option
+from kerasforecast.core.protocol import Evaluation, Task
 from kerasforecast.estimators.base import Estimator
-from kerasforecast.io.options import Format, option
 from kerasforecast.models.spec import ModelSpec, Range
-from kerasforecast.training.protocol import Evaluation, Task
 
 TABLE = pd.DataFrame({"level": [1.0, 2.0]})
 SPACE = {"units": (2, 4, 8, 16)}

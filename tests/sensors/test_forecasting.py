@@ -65,7 +65,7 @@ def test_known_columns_move_the_forecast_by_their_true_effect(model, history, fu
 
 def test_rows_after_the_last_reading_serve_as_the_future(model, history, future):
     pd.testing.assert_frame_equal(model.predict(pd.concat([history, future])), model.predict(history, future))
-    with pytest.raises(kf.InputError, match="feed, grade.*2024-01-25 21:00.*--future"):
+    with pytest.raises(kf.InputError, match="feed, grade.*2024-01-25 21:00.*`future`"):
         model.predict(history)
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.signal import lfilter
 
 import kerasforecast as kf
-from kerasforecast.sensors import feed
+from kerasforecast.sensors.fitting import dataset
 from tests.sensors.plants import QUICK, plant
 
 
@@ -95,7 +95,7 @@ def test_many_labels_train_alike_whether_or_not_the_front_is_kept_in_memory(monk
     )
     options = {"series": "line", "known": "job", "static": "site", "lookback": 6, "model": "gru"}
     kept = kf.SensorForecaster(target="y", horizon=2, settings=QUICK, **options).fit(table)
-    monkeypatch.setattr(feed, "MOST_KEPT_CELLS", 0)
+    monkeypatch.setattr(dataset, "MOST_KEPT_CELLS", 0)
     streamed = kf.SensorForecaster(target="y", horizon=2, settings=QUICK, **options).fit(table)
     assert streamed.history_["val_loss"] == pytest.approx(kept.history_["val_loss"], rel=1e-4)
 

@@ -60,7 +60,7 @@ def test_what_breaks_a_client(inputs, outputs, change):
 
 def test_a_breaking_version_needs_leave_and_a_pin_decides_what_is_live(live):
     other, before = toys.line(), contents(live.parent)
-    with pytest.raises(InputError, match="(?s)input 'depth' is gone.*--allow-breaking"):
+    with pytest.raises(InputError, match="(?s)input 'depth' is gone.*`allow_breaking`"):
         export(other, other.example, live, scores={})
     assert contents(live.parent) == before
 

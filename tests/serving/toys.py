@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from kerasforecast.training.protocol import Port
+from kerasforecast.core.protocol import TensorDoc
 
 
 @dataclass
@@ -27,7 +27,7 @@ def line(layer=None, columns=("a", "b")):
     x = keras.Input((len(columns),), name="x")
     y = (layer or keras.layers.Dense(1))(x)
     example = {"x": np.arange(1, len(columns) + 1, dtype="float32")[None]}
-    ports = {"x": Port("Readings.", columns=columns), "y": Port("The forecast.")}
+    ports = {"x": TensorDoc("Readings.", columns=columns), "y": TensorDoc("The forecast.")}
     return Toy(keras.Model({"x": x}, {"y": y}), example, ports)
 
 
@@ -37,7 +37,11 @@ def recurrent(steps):
     hidden = keras.layers.Bidirectional(keras.layers.LSTM(2, return_sequences=True))(hidden)
     y = keras.Sequential([keras.layers.GRU(2)])(hidden)
     example = {"x": np.linspace(-1, 1, 6, dtype="float32").reshape(1, 3, 2)}
-    return Toy(keras.Model({"x": x}, {"y": y}), example, {"x": Port("Readings."), "y": Port("The forecast.")})
+    return Toy(
+        keras.Model({"x": x}, {"y": y}),
+        example,
+        {"x": TensorDoc("Readings."), "y": TensorDoc("The forecast.")},
+    )
 
 
 class Mix(keras.layers.Layer):
@@ -60,12 +64,12 @@ def field():
     mean = keras.layers.Dense(1)(Mix()(inputs["readings"], inputs["depth"], inputs["time"], site))
     model = keras.Model(inputs, {"mean": mean, "quantiles": keras.layers.Dense(3)(mean)})
     ports = {
-        "readings": Port("Rates.", columns=["oil", '=1+1\n"water"'], axes=("wells", "columns")),
-        "depth": Port("Metres.", axes=("wells",)),
-        "time": Port("Seconds since 1970."),
-        "site": Port("The site.", ids={"site": sites}),
-        "mean": Port("The mean.", axes=("wells",)),
-        "quantiles": Port("Percentiles.", columns=["p10", "p50", "p90"], axes=("wells",)),
+        "readings": TensorDoc("Rates.", columns=["oil", '=1+1\n"water"'], axes=("wells", "columns")),
+        "depth": TensorDoc("Metres.", axes=("wells",)),
+        "time": TensorDoc("Seconds since 1970."),
+        "site": TensorDoc("The site.", ids={"site": sites}),
+        "mean": TensorDoc("The mean.", axes=("wells",)),
+        "quantiles": TensorDoc("Percentiles.", columns=["p10", "p50", "p90"], axes=("wells",)),
     }
     return Toy(model, field_request(batch=1, wells=3, site=sites[1]), ports)
 

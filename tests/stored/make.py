@@ -7,7 +7,7 @@ from pathlib import Path
 
 import kerasforecast as kf
 from kerasforecast.influence.simulator import network
-from kerasforecast.io import run_folder
+from kerasforecast.runs import run_folder
 from kerasforecast.wells.simulator import waterflood
 from tests.sensors.plants import QUICK, two_lines
 

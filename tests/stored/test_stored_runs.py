@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from kerasforecast.io import run_folder
+from kerasforecast.runs import run_folder
 from tests.sensors.plants import two_lines
 
 HERE = Path(__file__).parent

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from kerasforecast.training import loop, supervisor
-from kerasforecast.training.adam import FusedAdam
-from kerasforecast.training.history import best_epoch
-from kerasforecast.training.protocol import Control
+from kerasforecast.core.history import best_epoch
+from kerasforecast.core.protocol import FitOptions
+from kerasforecast.training import early_stopping, loop
+from kerasforecast.training.fused_adam import FusedAdam
 
 X = np.random.default_rng(0).normal(size=(64, 3)).astype("float32")
 
@@ -22,7 +22,7 @@ def fit(control=None, check=1.0, averaging=0.5):
     batches = tf.data.Dataset.from_tensor_slices((X, y)).batch(8).repeat()
     validation = tf.data.Dataset.from_tensors((X, check * y))
     history = loop.fit(
-        model, batches, validation, steps=3, epochs=10, patience=2, control=control or Control()
+        model, batches, validation, steps=3, epochs=10, patience=2, control=control or FitOptions()
     )
     return model, history
 
@@ -38,7 +38,7 @@ def test_stops_early_on_the_weights_that_validated_best(averaging):
 
 @pytest.mark.parametrize("check", [1.0, 0.4])
 def test_an_interrupted_fit_resumes_to_the_same_weights(tmp_path, monkeypatch, check):
-    monkeypatch.setattr(supervisor, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(early_stopping, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     started = []
 
     def interrupt(epoch, logs):
@@ -46,7 +46,7 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(tmp_path, monkeypatch, c
         if len(started) == 5:
             raise KeyboardInterrupt
 
-    control = Control([keras.callbacks.LambdaCallback(on_epoch_begin=interrupt)], tmp_path / "state.npz")
+    control = FitOptions([keras.callbacks.LambdaCallback(on_epoch_begin=interrupt)], tmp_path / "state.npz")
     with pytest.raises(KeyboardInterrupt):
         fit(control, check)
     (resumed, history), (whole, expected) = fit(control, check), fit(check=check)

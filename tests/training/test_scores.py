@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from kerasforecast.errors import InputError
 from kerasforecast.sensors.task import TASK
-from kerasforecast.training.metrics import coverage, margin, score
+from kerasforecast.training.metrics import compared_with, coverage, score
 from kerasforecast.training.quantiles import band_factors, pinball
-from kerasforecast.training.settings import make_plan
+from kerasforecast.training.settings import make_config
 
 
 def test_metrics_by_hand_and_blanks_are_not_scored():
@@ -21,7 +21,7 @@ def test_metrics_by_hand_and_blanks_are_not_scored():
 
 
 def test_margin_says_when_a_model_loses():
-    assert [margin(9, 10), margin(12, 10), margin(0, 0)] == [
+    assert [compared_with(9, 10), compared_with(12, 10), compared_with(0, 0)] == [
         "10.0% better than",
         "20.0% worse than",
         "level with",
@@ -43,7 +43,9 @@ def test_a_calibrated_band_holds_four_in_five_new_values(seed, width):
 
 
 def test_settings_are_typed_like_their_defaults():
-    settings = make_plan(TASK, "gru", "default", {"units": "8", "calendar": "False", "dropout": "0"}).settings
+    settings = make_config(
+        TASK, "gru", "default", {"units": "8", "calendar": "False", "dropout": "0"}
+    ).settings
     assert [settings["units"], settings["calendar"], settings["dropout"]] == [8, False, 0.0]
 
 
@@ -58,4 +60,4 @@ def test_settings_are_typed_like_their_defaults():
 )
 def test_bad_settings_are_named(name, value, message):
     with pytest.raises(InputError, match=message):
-        make_plan(TASK, "gru", "default", {name: value})
+        make_config(TASK, "gru", "default", {name: value})

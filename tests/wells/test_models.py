@@ -8,9 +8,9 @@ import pytest
 
 import kerasforecast as kf
 from kerasforecast import models
-from kerasforecast.io.keras_file import load_model
+from kerasforecast.runs.keras_file import load_model
+from kerasforecast.wells.predictor import WellPredictor
 from kerasforecast.wells.simulator import waterflood
-from kerasforecast.wells.trained import TrainedWells
 from tests.serving.check import check_export
 
 FLOOD = waterflood(2, wells=12, months=30)
@@ -30,7 +30,7 @@ def test_every_model_reloads_and_exports(name, tmp_path):
     )
     model = job.finish().keras_model
     model.save(tmp_path / "model.keras")
-    trained = TrainedWells(load_model(tmp_path / "model.keras"), json.loads(json.dumps(job.state)))
+    trained = WellPredictor(load_model(tmp_path / "model.keras"), json.loads(json.dumps(job.state)))
     example = job.example(trained)
     assert trained.reply(example)["p90"].any()
     np.testing.assert_allclose(trained.reply(example)["p90"], model(example)["p90"], rtol=1e-4, atol=1e-2)

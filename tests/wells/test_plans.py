@@ -6,7 +6,7 @@ import pytest
 
 import kerasforecast as kf
 from kerasforecast.errors import DataWarning, InputError
-from kerasforecast.wells.window import days_in_months
+from kerasforecast.wells.assembly.daily_rates import days_in_months
 from tests.serving.check import check_export, refusal
 
 pytestmark = pytest.mark.usefixtures("quiet")

@@ -3,9 +3,13 @@
 import keras
 from keras import layers
 
-from kerasforecast.layers.graph_attention import GraphAttention
-from kerasforecast.layers.graph_filter import GraphFilter
-from kerasforecast.layers.spektral_convolutions import ChebyshevConvolution, GraphConvolution, SageConvolution
+from kerasforecast.layers.graph.graph_attention import GraphAttention
+from kerasforecast.layers.graph.graph_filter import GraphFilter
+from kerasforecast.layers.graph.spektral_convolutions import (
+    ChebyshevConvolution,
+    GraphConvolution,
+    SageConvolution,
+)
 from kerasforecast.models.influence.parts import SETTINGS, SPACE, drop, graph_inputs, read_out
 from kerasforecast.models.spec import ModelSpec
 

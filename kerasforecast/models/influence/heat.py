@@ -5,8 +5,8 @@ from typing import Any
 import keras
 from keras import layers
 
-from kerasforecast.layers.heat import Heat
-from kerasforecast.layers.heat_fusion import HeatFusion
+from kerasforecast.layers.graph.heat import Heat
+from kerasforecast.layers.graph.heat_fusion import HeatFusion
 from kerasforecast.models.influence.parts import Inputs
 
 HEAT_SETTINGS = {"heat_channels": 8, "heat_softmax": "channels", "per_node": False}

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import layers, ops
 
-from kerasforecast.layers.open_edges import OpenEdges
+from kerasforecast.layers.graph.open_edges import OpenEdges
 
 
 @dataclass(frozen=True)

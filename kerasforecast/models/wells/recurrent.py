@@ -3,7 +3,7 @@
 import keras
 from keras import layers
 
-from kerasforecast.layers.each_node import EachNode
+from kerasforecast.layers.sequence.each_node import EachNode
 from kerasforecast.models.spec import ModelSpec, Range
 from kerasforecast.models.wells.parts import Inputs, WellShape, head, well_nodes
 

@@ -1,0 +1,1 @@
+"""What every other folder builds on: the task protocol, options, findings and wording."""

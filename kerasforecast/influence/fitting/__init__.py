@@ -1,0 +1,1 @@
+"""Training, and all that is fitted outside gradient descent."""

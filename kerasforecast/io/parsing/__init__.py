@@ -1,0 +1,1 @@
+"""From text to numbers, dates and clocks."""

@@ -1,0 +1,183 @@
+"""A table from any source, whose columns are read as numbers, text or times when they are asked for."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kerasforecast.core.notes import Notes
+from kerasforecast.core.options import Format, listed
+from kerasforecast.core.wording import did_you_mean, key, one_spelling, quoted, some
+from kerasforecast.errors import InputError
+from kerasforecast.io.parsing.dates import DayOrder
+from kerasforecast.io.parsing.numbers import NO_VALUE, PLAIN, matches
+from kerasforecast.io.parsing.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE
+from kerasforecast.io.parsing.zones import check_zone, in_zone
+from kerasforecast.io.sources.open import read_sheet
+from kerasforecast.io.sources.sheet import Cells, Sheet, as_text, check_size, is_blank
+from kerasforecast.io.tables import read_times, time_columns
+from kerasforecast.io.tables.joining import drop_empty_rows, join
+from kerasforecast.io.tables.number_columns import NumberColumns
+
+
+def read_table(source: Any, format: Format | None = None, *, header: bool | None = True) -> "Table":
+    """Read a path, a DataFrame, or a list of them end to end.
+
+    With `header=False` the columns are named "1", "2" and so on. With None there is a header only if
+    the first row looks like one.
+    """
+    format = format or Format()
+    if format.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal must be . or , not {format.decimal!r}.")
+    if format.timezone:
+        check_zone(format.timezone)
+    sheets: list[Sheet] = []
+    for one in source if isinstance(source, list | tuple) else [source]:
+        sheets.append(read_sheet(one, format, header))
+        check_size(sum(len(sheet.records) for sheet in sheets), len(sheets[-1].columns), "The input")
+    if not sheets:
+        raise InputError("No file was given.")
+    table = Table(sheets, format)
+    if header and not table.has_header:
+        table.notes.add(f"Found no header in {table.name}, so its columns are called 1, 2 and so on.")
+    return table
+
+
+class Table:
+    def __init__(self, sheets: list[Sheet], format: Format) -> None:
+        self.format = format
+        self.name = some([sheet.name for sheet in sheets], 3)
+        self.has_header = sheets[0].headings is not None
+        self.preamble = [line for sheet in sheets for line in sheet.preamble]
+        self.notes = Notes(*(sheet.notes for sheet in sheets))
+        self.day_first: bool | None = None
+        # For each row, its number if rows with nothing but separators are counted too.
+        self.row_numbers = drop_empty_rows(sheets)
+        self._sheets = sheets
+        self._ends = np.cumsum([len(sheet.records) for sheet in sheets])
+        if not len(self):
+            raise InputError(f"There are no rows of data in {self.name}.")
+        self._columns, self._remarks = join(sheets, self.notes)
+        self.block_starts = self._remarks.block_starts
+        self.names = list(self._columns)
+        self._numbers = NumberColumns(self, [sheet.separator for sheet in sheets])
+
+    def __len__(self) -> int:
+        return int(self._ends[-1])
+
+    def has(self, name: str) -> bool:
+        return len(self._matching(name)) > 0
+
+    def find(self, name: str) -> str:
+        """The file's own spelling of a column's name."""
+        found = self._matching(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"{name!r} could be {quoted(found)} in {self.name}. Spell it as the file does.")
+        hint = did_you_mean(name, self.names)
+        if not self.has_header:
+            hint += " No header was found; if there is one, give --header-row."
+        raise InputError(
+            f"There is no column {name!r} in {self.name}.{hint} Its columns are {quoted(self.names, 20)}."
+        )
+
+    def find_all(self, names: object) -> list[str]:
+        """Likewise for one name, several or None, each column once."""
+        return list(dict.fromkeys(self.find(str(name)) for name in listed(names)))
+
+    def cells(self, name: str) -> Cells:
+        return self._columns[self.find(name)]
+
+    def kind(self, name: str) -> str:
+        """One of "number", "time" (dates or times of day), "text" and "empty"."""
+        cells = self.cells(name)
+        if not isinstance(cells, pa.Array):
+            return "empty" if is_blank(cells).all() else "number" if isinstance(cells, np.ndarray) else "time"
+        if self.looks_like_time(name):
+            return "time"
+        if len(self) > 10_000 and len(sample := self.sample(name)) and matches(sample, PLAIN).all():
+            return "number"
+        numbers = self._numbers.parse(self.find(name))
+        return "text" if numbers.mostly_words else "empty" if np.isnan(numbers.values).all() else "number"
+
+    def looks_like_time(self, name: str) -> bool:
+        sample = self.sample(name)
+        return not matches(sample, PLAIN).all() and (
+            matches(sample, LOOKS_LIKE_DATE) | matches(sample, LOOKS_LIKE_CLOCK)
+        ).sum() > 0.7 * len(sample)
+
+    def sample(self, name: str) -> pa.Array:
+        """Up to a few hundred filled cells from all over a column, as text."""
+        cells = self.cells(name)
+        filled = np.flatnonzero(~is_blank(cells))
+        sample = as_text(cells.take(filled[:: len(filled) // 200 + 1]))
+        said = sample.filter(~matches(sample, NO_VALUE))
+        if len(said) or len(sample) == len(filled):
+            return said
+        every = as_text(cells).unique()
+        return every.filter(~matches(every, NO_VALUE))[:200]
+
+    def numbers(self, name: str, strict: bool = False) -> np.ndarray:
+        """NaN stands for blanks, infinities and words. If `strict`, only blanks are let through."""
+        name = self.find(name)
+        if place := self.merged_at(name):
+            self.note(f"{name!r}: took a number in merged cells for each of their rows, first on {place}.")
+        return self._numbers.read(name, strict)
+
+    def merged_at(self, name: str) -> str | None:
+        """The first place where a number of this column stands in cells merged over several rows."""
+        return self._remarks.merged.get(key(name))
+
+    def blank_out(self, words: list[str]) -> None:
+        """Treat these words as blank cells, whatever their case."""
+        wanted = pa.array([word.strip().lower() for word in words], pa.string())
+        for name, cells in self._columns.items():
+            if words and isinstance(cells, pa.Array):
+                self._columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(cells), wanted), "", cells)
+        self._numbers.forget()
+
+    def text(self, name: str) -> np.ndarray:
+        """Cells as they were typed, with "" for a blank."""
+        encoded = as_text(self.cells(name)).dictionary_encode()
+        return np.array(one_spelling(encoded.dictionary.to_pylist()), object)[encoded.indices.to_numpy()]
+
+    def times(
+        self, names: list[str], *, usual_day_first: bool | None = None, series: np.ndarray | None = None
+    ) -> pd.DatetimeIndex:
+        """From one column, a date and a time, or year, month and so on. Blanks become NaT.
+
+        `usual_day_first` counts only if the dates could be either. `series` tells rows that share a
+        stamp because they are of different series from those of an hour that clocks repeat.
+        """
+        order = DayOrder(self.format.day_first, usual_day_first)
+        times = read_times.read(self, self.find_all(names), order)
+        if order.settled is not None:
+            self.day_first = order.settled
+        if order.reason:
+            self.note(f"Read the dates {order.reason}.", routine=True)
+        return in_zone(times, self.format.timezone, series) if self.format.timezone else times
+
+    def time_columns(self) -> list[str]:
+        """The column or columns that plainly hold the time; none if nothing does."""
+        return time_columns.find(self)
+
+    def place(self, row: int) -> str:
+        which = int(np.searchsorted(self._ends, row, side="right"))
+        sheet = self._sheets[which]
+        return f"{sheet.locate(int(sheet.records[row - self._ends[which]]))} of {sheet.name}"
+
+    def describe(self, name: str, row: int) -> str:
+        """A cell's value and place, to open a message with."""
+        value = as_text(self.cells(name)[row : row + 1])[0].as_py()
+        return f"{quoted([value])} in column {name!r} on {self.place(row)}"
+
+    def note(self, text: str, routine: bool = False) -> None:
+        self.notes.add(text, routine)
+
+    def _matching(self, name: str) -> list[str]:
+        if name in self._columns:
+            return [name]
+        return [column for column in self.names if key(column) == key(str(name))]

@@ -1,0 +1,1 @@
+"""Layers that fill, scale and check a request inside a saved model."""

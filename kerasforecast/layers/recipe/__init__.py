@@ -1,0 +1,1 @@
+"""Layers that the default recipes add to the papers' networks."""

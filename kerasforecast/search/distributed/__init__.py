@@ -1,0 +1,1 @@
+"""A search over several processes or machines, through keras-tuner's chief and workers."""

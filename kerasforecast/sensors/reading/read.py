@@ -1,0 +1,148 @@
+"""Reading a plant's table for training, or new data for a trained model."""
+
+import re
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from kerasforecast.core.notes import Notes
+from kerasforecast.core.wording import counted, some
+from kerasforecast.errors import InputError
+from kerasforecast.io.parsing.clock import Clock
+from kerasforecast.io.parsing.missing import declared_missing
+from kerasforecast.io.tables.table import Table, read_table
+from kerasforecast.limits import check_limit
+from kerasforecast.sensors.data import Readings, SensorColumns
+from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.sensors.reading import ordering, spacing
+from kerasforecast.sensors.reading.bad_readings import suspect_columns
+from kerasforecast.sensors.reading.grid import Grid
+from kerasforecast.sensors.reading.roles import assign_roles, check_present
+from kerasforecast.sensors.reading.values import read_series, read_stamps, read_values
+
+
+def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] | None = None) -> Readings:
+    """`like` is what a model was trained on. New data must have those columns and that step."""
+    steps = _forecast_steps(options)
+    trained_clock = None
+    if like is None:
+        table = _open(source, options)
+        columns = assign_roles(table, options)
+    else:
+        table, columns = open_like(source, options, like[0])
+        trained_clock = like[1]
+        check_present(table, columns)
+    grid, series_names = sorted_rows(table, columns, trained_clock)
+    ordering.drop_strays(grid)
+    clock = (
+        _settle_clock(grid, columns, options, trained_clock) if columns.time or options.resample else Clock()
+    )
+    positions = grid.drop_blank_runs(grid.number_steps(clock), columns.targets + columns.past + columns.known)
+    stretch = grid.fill_gaps(clock, positions)
+    for name in columns.static:
+        grid.spread_static(name, series_names)
+
+    values, times = grid.values, grid.times
+    if times.dtype.kind == "f" and not (times.to_numpy() % 1).any():
+        times = times.astype(np.int64)
+    if like is None:
+        _check_readings_left(grid, columns)
+        columns = replace(columns, valid=values.valid, day_first=table.day_first)
+        numbers = {
+            n: v for n, v in values.columns.items() if n not in values.labels and n not in columns.static
+        }
+        table.notes.extend(suspect_columns(numbers, times))
+    else:
+        columns = like[0] if table.day_first is None else replace(like[0], day_first=table.day_first)
+    present, series = np.unique(grid.series, return_inverse=True)
+    return Readings(
+        columns=columns,
+        values=values,
+        times=times,
+        clock=clock,
+        series=series,
+        series_names=[series_names[i] for i in present],
+        stretch=stretch,
+        horizon=steps[-1],
+        steps=steps,
+        lookback=None if options.lookback is None else int(options.lookback),
+        notes=_briefly(table.notes),
+        validation_size=None if options.validation_size is None else int(options.validation_size),
+        rows_read=len(table),
+    )
+
+
+def _forecast_steps(options: SensorOptions) -> list[int]:
+    for name in ("horizon", "delay", "lookback", "validation_size"):
+        value = getattr(options, name)
+        if value is None and name != "horizon":
+            continue
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+            raise InputError(f"{flag} must be a whole number of steps, 1 or more, not {value!r}.")
+        limit = {"lookback": "look-back steps", "validation_size": "rows"}.get(name, "horizon steps")
+        check_limit(limit, int(value), flag)
+    if options.delay is None:
+        return list(range(1, options.horizon + 1))
+    if options.horizon not in (1, options.delay):
+        raise InputError("Give --horizon for every step up to it, or --delay for that step alone, not both.")
+    return [int(options.delay)]
+
+
+def _open(source: Any, options: SensorOptions) -> Table:
+    table = read_table(source, options)
+    table.blank_out(declared_missing(options.missing)[1])
+    return table
+
+
+def open_like(source: Any, options: SensorOptions, columns: SensorColumns) -> tuple[Table, SensorColumns]:
+    """The order of day and month that held in training gives way if the new dates prove the other."""
+    if options.day_first is not None:
+        columns = replace(columns, day_first=options.day_first)
+    return _open(source, replace(options, day_first=None)), columns
+
+
+def sorted_rows(table: Table, columns: SensorColumns, clock: Clock | None) -> tuple[Grid, list[str]]:
+    series, names = read_series(table, columns.series)
+    times = read_stamps(table, columns, series, clock)
+    grid = Grid(table, read_values(table, columns), times, series, np.arange(len(table)))
+    ordering.sort(grid)
+    return grid, names
+
+
+def _settle_clock(grid: Grid, columns: SensorColumns, options: SensorOptions, trained: Clock | None) -> Clock:
+    if options.resample:
+        clock = spacing.resampling_clock(options.resample, grid.times)
+        count = len(grid.times)
+        if grid.repeats.mean() > 0.2:
+            grid.table.note("Averaged rows that share a time. If they are of several series, give --series.")
+        grid.resample(clock, columns.targets + columns.past)
+        spacing.check_not_finer(clock, grid.times, grid.starts)
+        note = f"Averaged {counted(count, 'row')} to one {clock}; each is stamped at the end of its period."
+        grid.table.note(note, routine=True)
+        return clock
+    ordering.merge_repeats(grid)
+    if trained is None:
+        return spacing.infer_clock(grid.times, grid.starts)
+    spacing.check_clock(trained, grid.times, grid.starts, grid.table.name)
+    return spacing.on_own_calendar(trained, grid.times)
+
+
+def _briefly(notes: Notes) -> Notes:
+    """A historian's status words can put the same note on each of a hundred columns."""
+    alike = [note for note in notes if re.fullmatch(r"(['\"]).*\1: took .* as missing\.", note)]
+    if len(alike) > 5:
+        for note in alike[4:]:
+            notes.remove(note)
+        notes.add(f"Likewise for {some([note.partition(': took')[0] for note in alike[4:]])}.")
+    return notes
+
+
+def _check_readings_left(grid: Grid, columns: SensorColumns) -> None:
+    if not grid.values.columns:
+        raise InputError(f"{grid.table.name} has no column of readings. {' '.join(grid.table.notes)}")
+    for name in columns.targets:
+        if np.isnan(grid.values.columns[name]).all():
+            raise InputError(f"No reading of {name!r} is left once missing and invalid values are removed.")

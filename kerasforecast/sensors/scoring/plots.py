@@ -1,0 +1,126 @@
+"""The sensor report's figures."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from kerasforecast.core.protocol import Arrays, Section
+from kerasforecast.layers.preprocessing.lag_pooling import LagPooling
+from kerasforecast.sensors.inputs.origins import subsample
+from kerasforecast.sensors.inputs.windows import Windows
+from kerasforecast.sensors.predictor import SensorPredictor
+from kerasforecast.sensors.scoring import introspection
+from kerasforecast.sensors.scoring.importance import permutation_importance
+
+MOST_TARGETS, MOST_ORIGINS, MOST_INPUTS = 4, 400, 15
+
+
+def sections(
+    trained: SensorPredictor,
+    windows: Windows,
+    origins: np.ndarray,
+    values: Arrays,
+    forecasts: Arrays,
+    by_target: dict,
+) -> list[Section]:
+    found = [
+        _by_target(by_target) if len(by_target) > 1 else None,
+        _against_actual(windows, origins, values),
+        _by_step(windows, values["actual"], forecasts),
+        _importance(permutation_importance(trained.reply, windows, origins)),
+        _weights(trained, windows.request(subsample(origins, 256))),
+    ]
+    return [section for section in found if section]
+
+
+def _by_target(by_target: dict) -> Section:
+    rows = [[target, *(row["rmse"] for row in scores.values())] for target, scores in by_target.items()]
+    table = pd.DataFrame(rows, columns=["target", *next(iter(by_target.values()))])
+    return Section("RMSE by target", "The table above pools the targets, whatever their units.", table=table)
+
+
+def _against_actual(windows: Windows, origins: np.ndarray, values: Arrays) -> Section:
+    data, targets = windows.data, windows.schema.columns.targets[:MOST_TARGETS]
+    stretch = data.stretch[origins]
+    shown = np.flatnonzero(stretch == np.bincount(stretch).argmax())[-MOST_ORIGINS:]
+    steps = sorted({0, len(data.steps) - 1} if len(targets) == 1 else {len(data.steps) - 1})
+    panels = [(target, step) for target in range(len(targets)) for step in steps]
+    figure = Figure(figsize=(9, 0.5 + 2.2 * len(panels)))
+    for axes, (target, step) in zip(
+        figure.subplots(len(panels), squeeze=False, sharex=True)[:, 0], panels, strict=True
+    ):
+        times = data.times[origins[shown] + data.steps[step]]
+        times = times.tz_localize(None) if isinstance(times, pd.DatetimeIndex) else times
+        line = {name: array[shown, step, target] for name, array in values.items()}
+        marker = "." if len(shown) < 50 or np.isnan(line["actual"]).mean() > 0.2 else ""
+        axes.fill_between(times, line["p10"], line["p90"], alpha=0.25, linewidth=0, label="p10 to p90")
+        axes.plot(times, line["actual"], color="black", linewidth=0.9, marker=marker, label="actual")
+        axes.plot(times, line["forecast"], linewidth=1.2, marker="." * (len(shown) < 50), label="forecast")
+        axes.set_title(f"{targets[target]}, {data.steps[step]} step{'s' * (data.steps[step] > 1)} ahead")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    of = f" of series {data.series_names[data.series[origins[shown[0]]]]}" if data.columns.series else ""
+    text = f"The last {len(shown)} forecasts{of}. p10 is the low case: one value in ten falls below it."
+    return Section("Forecast against actual", text, figure)
+
+
+def _by_step(windows: Windows, actual: np.ndarray, forecasts: Arrays) -> Section:
+    steps, targets = windows.schema.steps, windows.schema.columns.targets[:MOST_TARGETS]
+    figure = Figure(figsize=(9, 2.9))
+    for index, axes in enumerate(figure.subplots(1, len(targets), squeeze=False)[0]):
+        for place, (name, forecast) in enumerate(forecasts.items()):
+            rmse = pd.DataFrame((forecast[..., index] - actual[..., index]) ** 2).mean() ** 0.5
+            if len(steps) == 1:
+                axes.bar(place, rmse, label=name)
+            else:
+                axes.plot(steps, rmse, "--" if place else "-", marker="." * (len(steps) <= 24), label=name)
+        axes.set(title=targets[index], xlabel="steps ahead" if len(steps) > 1 else f"step {steps[0]}")
+        axes.set_ylim(bottom=0)
+        axes.set_ylabel("" if index else "RMSE")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        if len(steps) == 1:
+            axes.set_xticks([])
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=4)
+    text = f"The seasonal baseline repeats what was read {windows.schema.season} steps earlier."
+    if "linear" in forecasts:
+        text += " The linear baseline is a ridge regression on the same inputs."
+    return Section("Error by step", text, figure)
+
+
+def _importance(rises: dict[str, float]) -> Section:
+    top = pd.Series(rises).nlargest(MOST_INPUTS)[::-1]
+    figure = Figure(figsize=(9, 0.8 + 0.24 * len(top)))
+    axes = figure.subplots()
+    axes.barh(range(len(top)), top, tick_label=[name[:60] for name in top.index])
+    axes.set_xlabel("rise in RMSE")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    text = "Each input in turn is swapped between forecasts. This shows what the model leans on, not causes."
+    return Section("Which inputs mattered", text, figure)
+
+
+def _weights(trained: SensorPredictor, request: Arrays) -> Section | None:
+    found = introspection.weights(trained.keras_model, request)
+    if found is None:
+        return None
+    kind, weights = found
+    figure = Figure(figsize=(9, 2.9))
+    axes = figure.subplots()
+    if kind == "excite":
+        low, middle, high = np.quantile(weights, [0.1, 0.5, 0.9], axis=0)
+        axes.bar(range(len(middle)), middle, yerr=[middle - low, high - middle], ecolor="grey")
+        axes.set(xlabel="convolution filter", ylabel="weight", ylim=(0, 1))
+        text = "How far each learned filter is let through: the median, with the range of 80% of forecasts."
+        return Section("Squeeze-and-excitation weights", text, figure)
+    schema, (steps, tokens) = trained.schema, weights.shape[1:]
+    figure.colorbar(axes.imshow(weights.mean(0), aspect="auto", vmin=0, cmap="Blues"), label="mean weight")
+    if schema.columns.stages:
+        reads = writes = [", ".join(stage)[:30] for stage in schema.columns.stages]
+        axes.set(xlabel="stage read", ylabel="stage forecast")
+    else:
+        pooled = trained.state["pooling"]
+        lags = LagPooling(tokens).edges(schema.lookback)[:-1] if pooled else np.arange(tokens)
+        reads, writes = list(map(str, lags[::-1])), list(map(str, schema.steps))
+        axes.set(xlabel="steps before the origin", ylabel="steps ahead")
+    axes.set_xticks(range(0, tokens, tokens // 25 + 1), reads[:: tokens // 25 + 1])
+    axes.set_yticks(range(0, steps, steps // 13 + 1), writes[:: steps // 13 + 1])
+    return Section("Attention weights", "Where the decoder looks while it writes each output.", figure)

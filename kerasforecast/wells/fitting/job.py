@@ -1,0 +1,254 @@
+"""Train one model on one split of a field."""
+
+import math
+from dataclasses import asdict, replace
+from functools import cached_property, partial
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from kerasforecast import models
+from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainingConfig
+from kerasforecast.errors import InputError
+from kerasforecast.limits import check_limit
+from kerasforecast.models.wells import WellShape
+from kerasforecast.training import loop
+from kerasforecast.training.quantiles import pinball
+from kerasforecast.training.runner import joined
+from kerasforecast.wells.assembly.features import WellFeatures
+from kerasforecast.wells.assembly.model import SCALING, assemble
+from kerasforecast.wells.assembly.volumes import WellVolumes, split_output
+from kerasforecast.wells.data import Field
+from kerasforecast.wells.fitting.gains import fit_gains
+from kerasforecast.wells.inputs.checks import injection_ranges
+from kerasforecast.wells.inputs.links import find_links, link_radius
+from kerasforecast.wells.inputs.requests import Requests, months_around
+from kerasforecast.wells.inputs.scales import measure
+from kerasforecast.wells.inputs.split import Split
+from kerasforecast.wells.predictor import WellPredictor
+from kerasforecast.wells.scoring.evaluate import evaluate, training_scores
+
+WELLS_PER_BATCH = 1_200
+CALIBRATION_ORIGINS = 36  # at the least, and more for a long horizon, whose cases overlap
+
+
+class WellJob:
+    """`seen` is the field without its test months. Each of its months but the last is an origin."""
+
+    def __init__(self, field: Field, plan: TrainingConfig, split: Split) -> None:
+        self.field, self.plan, self.split = field, plan, split
+        self.seen = field.until(split.test)
+        self.progress = False
+        keras.utils.set_random_seed(plan.seed)
+        self._prepare()
+        self.origins = np.arange(split.test - 1)
+        self.requests = Requests(self.seen, self.state)
+        self._fit_gains(split.validation)
+        self.scaled = joined([self._scale(request) for request in self.requests.in_parts(self.origins)])
+        self.actual = months_around(
+            self.seen.values[..., : len(field.columns.targets)], self.origins, 1, field.horizon
+        )
+        self.network = self._network()
+        # Compiled apart, so that the saved network holds no loss function and no optimizer.
+        self.trainer = keras.Model(self.network.input, self.network.output)
+        replicas = tf.distribute.get_strategy().num_replicas_in_sync
+        self.batch = replicas * max(
+            1, min(plan.settings["batch_months"], WELLS_PER_BATCH // len(self.seen.wells))
+        )
+        self.steps = math.ceil((split.validation - 1) / self.batch)
+        loop.compile_trainer(self.trainer, plan.settings, _loss, steps_per_call=self.steps)
+
+    def fit(self, control: FitOptions) -> History:
+        self.progress = control.progress
+        split, settings = self.split, self.plan.settings
+        validation = None
+        if split.validation < split.test:
+            origins, take = self._examples(split.validation - 1, split.test)
+            # Cached, as starting the pipeline again each epoch would take longer than validation does.
+            validation = origins.batch(4 * self.batch).map(take).cache()
+        origins, take = self._examples(0, split.validation)
+        batches = origins.shuffle(len(origins), self.plan.seed).repeat().batch(self.batch).map(take)
+        return loop.fit(
+            self.trainer,
+            batches,
+            validation,
+            steps=self.steps,
+            epochs=settings["epochs"],
+            patience=settings["patience"],
+            control=control,
+        )
+
+    def finish(self) -> WellPredictor:
+        volumes, inputs = self._volumes(), self._volume_inputs
+        model = assemble(self.features, self.network, volumes, self.state)
+        if self.split.validation < self.split.test:
+            validating = self.origins >= self.split.validation - 1
+            recent = slice(-max(CALIBRATION_ORIGINS + 2 * self.field.horizon, int(validating.sum())), None)
+            running = self.seen.producing[:, self.origins].T
+            recent_inputs = {name: values[recent] for name, values in inputs.items()}
+            volumes.calibrate(recent_inputs, self.actual[recent], validating[recent], running[recent])
+            # The validation months have done their job, and are the latest word on the connections.
+            self._fit_gains(self.split.test)
+        return WellPredictor(model, self.state)
+
+    def validation_error(self) -> float:
+        """The MAE of p50 as a share of the mean volume, averaged over the targets."""
+        first = self.split.validation - 1
+        actual, cells = self.actual[first:], (0, 1, 2)
+        error = np.nansum(np.abs(self.medians[first:] - actual), cells)
+        return float(np.mean(error / np.maximum(np.nansum(actual, cells), 1e-9)))
+
+    def evaluate(self, trained: WellPredictor) -> Evaluation:
+        origins = np.arange(self.split.test - 1, len(self.field.months) - self.field.horizon)
+        others = {}
+        if len(origins) and self.state["links"] and self.plan.settings["no_edges_baseline"]:
+            plan = replace(self.plan, settings={**self.plan.settings, "neighbours": 0})
+            unlinked = WellJob(self.field, plan, self.split)
+            unlinked.fit(FitOptions(progress=self.progress))
+            others["no edges"] = unlinked.finish().roll(self.field, origins)["p50"]
+        evaluation = evaluate(trained, self.field, origins, others)
+        training = training_scores(self.seen, self.medians, self.split.validation)
+        starts = {"training": 0, "validation": self.split.validation, "test": self.split.test}
+        stops = [self.split.validation, self.split.test, len(self.field.months)]
+        periods = {
+            name: [str(self.field.months[start]), str(self.field.months[stop - 1])]
+            for (name, start), stop in zip(starts.items(), stops, strict=True)
+            if start < stop
+        }
+        return replace(evaluation, details={"periods": periods, "train": training, **evaluation.details})
+
+    def refit(self, trained: WellPredictor, epochs: int, control: FitOptions) -> WellPredictor:
+        months = len(self.field.months)
+        plan = replace(self.plan, settings={**self.plan.settings, "epochs": epochs})
+        job = WellJob(self.field, plan, Split(months, months))
+        job.fit(control)
+        again = job.finish()
+        again.keras_model.get_layer("volumes").set_weights(
+            trained.keras_model.get_layer("volumes").get_weights()
+        )
+        return again
+
+    def example(self, trained: WellPredictor) -> Arrays:
+        return Requests(self.seen, trained.state).at([max(0, self.split.test - 1 - self.field.horizon)])
+
+    def _prepare(self) -> None:
+        """Links, scales and the layer that applies them."""
+        settings, seen, columns = self.plan.settings, self.seen, self.field.columns
+        check_limit("look-back steps", settings["lookback"], "The setting lookback")
+        if settings["injection_path"] and not settings["relative"]:
+            raise InputError("The setting injection_path needs relative=true. Switch both on, or both off.")
+        linked = settings["neighbours"] and columns.injection and seen.locations.gives_links
+        radius = link_radius(seen, settings["neighbours"]) if linked else None
+        self.links = find_links(seen, radius, seen.injectors, seen.producers)
+        has_path = settings["injection_path"] and len(self.links.pairs) > 0
+        scales = measure(seen.until(self.split.validation), self.links, settings["relative"])
+        path = {"wells": seen.wells, "pairs": self.links.pairs} if has_path else None
+        self.features = WellFeatures(scales, seen.horizon, settings["relative"], path, name="features")
+        self.features.build(None)
+        wanted = {
+            "history": True,
+            "origin": True,
+            "plan": columns.known,
+            "static": seen.locations.static_names,
+            "links": linked,
+            "distance": linked,
+            "well": has_path,
+        }
+        self.state: dict[str, Any] = {
+            "model": self.plan.model,
+            "columns": asdict(columns),
+            "layout": asdict(seen.locations),
+            "horizon": seen.horizon,
+            "lookback": settings["lookback"],
+            "request": [name for name, used in wanted.items() if used],
+            "radius": radius,
+            "wells": seen.wells,
+            "links": len(self.links.pairs),
+            "gains_from": None,
+            "injection_ranges": injection_ranges(seen),
+            "trained_until": str(seen.months[-1]),
+        }
+
+    def _fit_gains(self, stop: int) -> None:
+        if self.features.support is not None:
+            early = replace(self.seen, months=self.seen.months[:stop], values=self.seen.values[:, :stop])
+            self.state["gains_from"] = fit_gains(
+                self.features.support, early, self.links, self.features.scales
+            )
+
+    def _scale(self, request: Arrays) -> Arrays:
+        return {name: values.numpy() for name, values in self.features(request).items()}
+
+    def _network(self) -> keras.Model:
+        settings, scaled = self.plan.settings, self.scaled
+        spec = models.find("wells", self.plan.model)
+        if settings["hidden"] and not settings["relative"]:
+            raise InputError("The setting hidden needs relative=true. Use --recipe paper to switch both off.")
+        shape = WellShape(
+            months=settings["lookback"],
+            features=scaled["history"].shape[-1],
+            horizon=self.field.horizon,
+            outputs=self.actual.shape[-1] * (4 if settings["quantiles"] else 1),
+            summary=scaled["summary"].shape[-1] if "summary" in scaled else 0,
+            ahead=scaled["ahead"].shape[-1] if "ahead" in scaled else 0,
+            graphs=scaled["sending"].shape[-1],
+        )
+        return spec.build(shape, **{name: settings[name] for name in spec.settings})
+
+    def _examples(self, first: int, stop: int) -> tuple[tf.data.Dataset, Any]:
+        """The origins from `first` on, scored on months before `stop`, and how to fetch a batch."""
+        part = slice(first, stop - 1)
+        unit, actual = self.scaled["unit"][part], self.actual[part]
+        months = self.origins[part, None] + np.arange(1, self.field.horizon + 1)
+        scored = (unit > 0) & ~np.isnan(actual) & (months < stop)[:, None, :, None]
+        wanted = np.divide(actual, unit, out=np.zeros_like(unit), where=scored) - self.scaled["anchor"][part]
+        weight = scored * unit ** self.plan.settings["size_weight"]
+        weight /= np.maximum(weight.mean(axis=(0, 1, 2)), 1e-30)
+        inputs = {name: tf.constant(self.scaled[name][part]) for name in self.trainer.input}
+        examples = (inputs, tf.constant(np.stack([wanted, weight], -1), tf.float32))
+
+        @tf.autograph.experimental.do_not_convert
+        def take(origins: Any) -> Any:
+            return tf.nest.map_structure(partial(tf.gather, indices=origins), examples)
+
+        return tf.data.Dataset.range(len(unit)), take
+
+    def _volumes(self) -> WellVolumes:
+        columns = self.field.columns
+        pair = [
+            columns.targets.index(name) for name in (columns.oil, columns.water) if name in columns.targets
+        ]
+        return WellVolumes(pair if len(pair) == 2 else None, name="volumes")
+
+    @cached_property
+    def _volume_inputs(self) -> Arrays:
+        scaling = {name: self.scaled[name] for name in SCALING if name in self.scaled}
+        return {"output": self._network_output(), **scaling}
+
+    @cached_property
+    def medians(self) -> np.ndarray:
+        """p50 at every origin, before any calibration."""
+        return self._volumes().parts(self._volume_inputs)[1].numpy()
+
+    def _network_output(self) -> np.ndarray:
+        size = max(1, 20 * WELLS_PER_BATCH // (len(self.seen.wells) * self.field.horizon))
+        parts = [slice(start, start + size) for start in range(0, len(self.origins), size)]
+        return np.concatenate(
+            [self.trainer({name: self.scaled[name][part] for name in self.trainer.input}) for part in parts]
+        )
+
+
+def _loss(packed: Any, output: Any) -> Any:
+    wanted, weight = packed[..., 0], packed[..., 1]
+    mean, *band = split_output(output, wanted.shape[-1])
+    if band:
+        median, below, above = band
+        # Squared error fits the mean. Past the well's peak it turns linear, or one revived well would rule.
+        error = tf.abs(wanted - mean)
+        loss = pinball(wanted, tf.stack([median - below, median, median + above], -1))
+        loss += 0.25 * tf.where(error < 1, error**2, 2 * error - 1)
+    else:
+        loss = (wanted - mean) ** 2
+    return tf.reduce_mean(weight * loss, axis=(1, 2, 3))

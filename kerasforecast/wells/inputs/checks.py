@@ -1,0 +1,72 @@
+"""Warnings about plans and histories that are unlike what a model was trained on."""
+
+import numpy as np
+
+from kerasforecast.core.wording import quoted
+from kerasforecast.errors import warn
+from kerasforecast.wells.data import CARRY, Field
+from kerasforecast.wells.inputs.requests import last_time
+
+
+def injection_ranges(field: Field) -> dict[str, list[float]]:
+    """Each injector's lowest and highest daily rate since it began."""
+    rates = field.column(field.columns.injection) / field.days
+    return {
+        well: [float(np.nanmin(rate[np.argmax(rate > 0) :])), float(np.nanmax(rate))]
+        for well, rate in zip(field.wells, rates, strict=True)
+        if (rate > 0).any()
+    }
+
+
+def of_extremes(field: Field, plan: np.ndarray, ranges: dict[str, list[float]]) -> None:
+    columns = field.columns
+    if columns.injection not in columns.known:
+        return
+    days = field.stamps(len(field.months) + np.arange(field.horizon)).days_in_month.to_numpy()
+    rates = plan[..., columns.known.index(columns.injection)] / days
+    low, high = np.array([ranges.get(well, [0.0, 0.0]) for well in field.wells]).T[..., None]
+    # The margin lets a plan repeat a monthly volume in a shorter or longer month.
+    outside = np.flatnonzero(((rates > 1.11 * high) | (rates < 0.9 * low)).any(axis=1))
+    if len(outside):
+        first = outside[0]
+        warn(
+            f"The planned injection of {quoted([field.wells[well] for well in outside])} is outside what "
+            f"was seen in training, so the forecast extrapolates. {field.wells[first]!r} is planned at "
+            f"{np.nanmin(rates[first]):.4g} to {np.nanmax(rates[first]):.4g} a day, and was seen at "
+            f"{low[first, 0]:.4g} to {high[first, 0]:.4g}."
+        )
+
+
+def of_restarts(field: Field, plan: np.ndarray, lookback: int) -> None:
+    columns = field.columns
+    if columns.days_on not in columns.known:
+        return
+    running = plan[..., columns.known.index(columns.days_on)] > 0
+    if columns.injection in columns.known:
+        running &= ~(plan[..., columns.known.index(columns.injection)] > 0)
+    produced = last_time(field.producing)[:, -1]
+    forgotten = (produced > last_time(field.injecting)[:, -1]) & (produced < len(field.months) - lookback)
+    if wells := [field.wells[well] for well in np.flatnonzero(forgotten & running.any(axis=1))]:
+        warn(
+            f"Wells that restart after {lookback} months or more are forecast not from their own past, but "
+            f"from the field's typical well: {quoted(wells)}."
+        )
+
+
+def of_gaps(field: Field, lookback: int) -> None:
+    last = len(field.months) - 1
+    if len(field.months) < lookback:
+        warn(f"The model reads {lookback} months, and the data has {len(field.months)}.")
+    reported = ~np.isnan(field.values[..., 0]) | field.injecting
+    if field.columns.days_on:
+        reported |= field.column(field.columns.days_on) == 0
+    latest = last_time(reported)[:, -1]
+    running = field.producing[np.arange(len(latest)), latest] & (latest >= 0)
+    for gap, outcome in (
+        ((1, CARRY), "are forecast from their last report"),
+        ((CARRY + 1, lookback), f"are taken as closed, after more than {CARRY} months without one"),
+    ):
+        silent = np.flatnonzero(running & (last - latest >= gap[0]) & (last - latest <= gap[1]))
+        if len(silent):
+            names = quoted([field.wells[well] for well in silent])
+            warn(f"Wells with no report for {field.months[-1]} {outcome}: {names}.")

@@ -1,0 +1,121 @@
+"""Score forecasts from past origins, beside the baselines."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.core.protocol import Arrays, Evaluation
+from kerasforecast.training.metrics import compared_with, coverage, score
+from kerasforecast.wells.assembly.volumes import KINDS, field_totals
+from kerasforecast.wells.data import Field
+from kerasforecast.wells.inputs.requests import months_around
+from kerasforecast.wells.scoring import baselines
+from kerasforecast.wells.table import forecast_table
+
+if TYPE_CHECKING:
+    from kerasforecast.wells.predictor import WellPredictor
+
+METRICS = ("mae", "rmse", "mse", "r2")
+BASELINES = {"last value": baselines.last_value, "Arps decline": baselines.arps}
+IN_WORDS = {"last value": "the last value", "no edges": "the same model with no edges"}
+
+
+def evaluate(trained: WellPredictor, field: Field, origins: np.ndarray, others: Arrays) -> Evaluation:
+    """Scores are of p50, over the wells that gave the first target in the origin month.
+
+    `others` are further models' medians, by name.
+    """
+    name, targets = trained.state["model"], field.columns.targets
+    if not len(origins):
+        empty = pd.DataFrame(columns=["series", "target", "origin", "time", "step", *KINDS, "actual"])
+        verdict = ["Nothing was held out, so there are no test scores."]
+        return Evaluation(empty, {}, verdict, {}, partial(_sections, trained, field, origins, {}, {}))
+
+    reply = trained.roll(field, origins)
+    actual = months_around(field.values[..., : len(targets)], origins, 1, field.horizon)
+    scored = _scored(field, origins)
+    medians = {name: reply["p50"]}
+    for label, baseline in BASELINES.items():
+        medians[label] = np.stack([baseline(field, target, origins) for target in targets], -1)
+    medians |= others
+    by_target = {
+        target: {
+            label: score(scored[..., index], values[..., index], METRICS) for label, values in medians.items()
+        }
+        for index, target in enumerate(targets)
+    }
+    total = field_totals(actual)
+    details: dict[str, Any] = {
+        "origins": len(origins),
+        "by_target": by_target,
+        "mae_by_step": {
+            label: [
+                score(scored[:, :, step, 0], values[:, :, step, 0], ["mae"])["mae"]
+                for step in range(field.horizon)
+            ]
+            for label, values in medians.items()
+        },
+        "coverage": {
+            kind: coverage(truth[..., 0], reply[f"{prefix}p10"][..., 0], reply[f"{prefix}p90"][..., 0])
+            for kind, prefix, truth in (
+                ("wells", "", scored),
+                ("field", "field_", total),
+                ("cumulative", "cumulative_", total.cumsum(axis=1)),
+            )
+        },
+    }
+    scores = by_target[targets[0]]
+    return Evaluation(
+        forecast_table(field, origins, reply, actual),
+        scores,
+        _verdict(field, origins, scores, details["coverage"]),
+        details,
+        partial(_sections, trained, field, origins, reply, details),
+    )
+
+
+def training_scores(field: Field, medians: np.ndarray, stop: int) -> dict[str, float]:
+    """The first target's scores on the months before `stop`. `medians` start at the field's first month."""
+    origins = np.arange(stop - 1)
+    trained_on = origins[:, None, None] + np.arange(1, field.horizon + 1) < stop
+    return score(
+        np.where(trained_on, _scored(field, origins)[..., 0], np.nan), medians[origins, ..., 0], METRICS
+    )
+
+
+def _scored(field: Field, origins: np.ndarray) -> np.ndarray:
+    actual = months_around(field.values[..., : len(field.columns.targets)], origins, 1, field.horizon)
+    return np.where((field.values[:, origins, 0].T > 0)[..., None, None], actual, np.nan).astype(float)
+
+
+def _verdict(
+    field: Field, origins: np.ndarray, scores: dict[str, dict[str, float]], held: dict[str, float]
+) -> list[str]:
+    (name, own), *others = scores.items()
+    period = f"{field.months[origins[0] + 1]} to {field.months[-1]}"
+    if np.isnan(own["mae"]):
+        return [f"No well was producing at any origin of {period}, so there are no scores."]
+    margins = [
+        f"{compared_with(own['mae'], other['mae'])} {IN_WORDS.get(label, label)}" for label, other in others
+    ]
+    verdict = [
+        f"From {period}, {name}'s p50 of {field.columns.targets[0]} was off by "
+        f"{own['mae']:{',.0f' if own['mae'] >= 100 else '.3g'}} a well and month: {', '.join(margins)}.",
+        f"The p10-p90 band, meant to hold 80%, held {held['wells']:.0%} of wells' months and "
+        f"{held['field']:.0%} of the field's. p10 is the low case, which reserves reports call P90.",
+    ]
+    if field.columns.known:
+        verdict.append(f"The plan was what then happened to {' and '.join(field.columns.known)}.")
+    return verdict
+
+
+def _sections(*arguments: Any) -> Any:
+    from kerasforecast.wells.scoring.plots import (
+        sections,  # Matplotlib is slow to import, and predict needs none.
+    )
+
+    return sections(*arguments)

@@ -1,0 +1,213 @@
+"""The wells task's part of a report."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from kerasforecast.core.protocol import Arrays, Section
+from kerasforecast.wells.assembly.volumes import KINDS, field_totals
+from kerasforecast.wells.data import Field
+from kerasforecast.wells.fitting.gains import WEAK_EVIDENCE
+from kerasforecast.wells.inputs.requests import last_time
+
+if TYPE_CHECKING:
+    from kerasforecast.wells.predictor import WellPredictor
+
+WELLS_DRAWN = 12
+MONTHS_DRAWN = 60
+LINKS_DRAWN = 2_000
+TESTED, COMING = "tab:orange", "tab:blue"
+
+
+def sections(
+    trained: WellPredictor, field: Field, origins: np.ndarray, tested: Arrays, details: dict[str, Any]
+) -> list[Section]:
+    coming = trained.roll(field, np.array([len(field.months) - 1]))
+    parts = [*_field_total(field, origins, tested, coming), *_by_well(field, origins, tested, coming)]
+    parts += _links(field, trained.sensitivities(field), WEAK_EVIDENCE.get(trained.state["gains_from"], ""))
+    if field.horizon > 1 and details:
+        parts.append(_by_step(details["mae_by_step"]))
+    if len(field.columns.targets) > 1 and details:
+        rows = {
+            name: {label: row["mae"] for label, row in scores.items()}
+            for name, scores in details["by_target"].items()
+        }
+        parts.append(
+            Section("MAE of each target", table=pd.DataFrame(rows).T.rename_axis("target").reset_index())
+        )
+    return parts
+
+
+def _draw(
+    axes: Axes, field: Field, history: np.ndarray, origins: np.ndarray, tested: Arrays, coming: Arrays
+) -> None:
+    """One series. `tested` and `coming` are its [origins, steps] by kind."""
+    months = len(field.months)
+    first = max(0, months - MONTHS_DRAWN)
+    axes.plot(
+        field.stamps(np.arange(first, months)), history[first:], color="black", linewidth=1, label="reported"
+    )
+    if tested:
+        # Forecasts that follow each other without overlap, ending at the last month.
+        chosen = np.arange(len(origins))[:: -field.horizon][::-1]
+        steps = (origins[chosen, None] + np.arange(1, field.horizon + 1)).ravel()
+        band = {kind: values[chosen].ravel()[steps >= first] for kind, values in tested.items()}
+        times = field.stamps(steps[steps >= first])
+        axes.plot(
+            times,
+            band["p50"],
+            color=TESTED,
+            linewidth=1,
+            marker=".",
+            markersize=3,
+            label="test p50 and p10-p90",
+        )
+        axes.fill_between(times, band["p10"], band["p90"], color=TESTED, alpha=0.25, linewidth=0)
+    times = field.stamps(months + np.arange(field.horizon))
+    axes.plot(times, coming["p50"][0], color=COMING, marker=".", markersize=4, label="forecast")
+    axes.vlines(times, coming["p10"][0], coming["p90"][0], color=COMING, alpha=0.4, linewidth=2)
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+
+
+def _pick(reply: Arrays, prefix: str, *index: int) -> Arrays:
+    """[origins, steps] of one target, of the field or of a well."""
+    return {kind: np.moveaxis(reply[prefix + kind], (0, -2), (-2, -1))[index] for kind in KINDS if reply}
+
+
+def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) -> list[Section]:
+    targets = field.columns.targets
+    figure = Figure(figsize=(9, 0.4 + 2.4 * len(targets)))
+    for index, axes in enumerate(figure.subplots(len(targets), squeeze=False)[:, 0]):
+        history = field_totals(field.values[..., index].T)
+        _draw(axes, field, history, origins, _pick(tested, "field_", index), _pick(coming, "field_", index))
+        axes.set_title(f"{targets[index]} a month")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    table = pd.DataFrame({"month": [str(field.months[-1] + step) for step in range(1, field.horizon + 1)]})
+    for prefix, label in (("field_", ""), ("cumulative_", "cumulative ")):
+        for kind, values in _pick(coming, prefix, 0).items():
+            table[label + kind] = values[0]
+    text = (
+        f"Test forecasts start afresh every {field.horizon} months." if tested and field.horizon > 1 else ""
+    )
+    if field.columns.known:
+        text += f" The forecast holds {' and '.join(field.columns.known)} as in {field.months[-1]}."
+    return [
+        Section("The field's total", text.strip(), figure),
+        Section(
+            f"The field's {targets[0]} in the coming months",
+            "The forecast is the sum of the wells' means. Percentiles do not add, so the field has its own.",
+            table=table,
+        ),
+    ]
+
+
+def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) -> list[Section]:
+    recent = np.nansum(field.values[:, -12:, 0], axis=1)
+    wells = [int(well) for well in np.argsort(-recent) if recent[well] > 0]
+    if not wells:
+        return []
+    drawn = wells[:WELLS_DRAWN]
+    rows = math.ceil(len(drawn) / 3)
+    figure = Figure(figsize=(9, 1.9 * rows))
+    for place, well in enumerate(drawn):
+        axes = figure.add_subplot(rows, 3, place + 1)
+        _draw(
+            axes,
+            field,
+            field.values[well, :, 0],
+            origins,
+            _pick(tested, "", well, 0),
+            _pick(coming, "", well, 0),
+        )
+        axes.set_title(field.wells[well])
+        axes.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=6))
+        axes.xaxis.set_major_formatter(
+            ConciseDateFormatter(axes.xaxis.get_major_locator(), show_offset=False)
+        )
+    target = field.columns.targets[0]
+    table = pd.DataFrame(
+        {"well": [field.wells[well] for well in wells], str(field.months[-1]): field.values[wells, -1, 0]}
+    )
+    for kind in KINDS:
+        table[f"{field.months[-1] + 1} {kind}"] = coming[kind][0, wells, 0, 0]
+    return [
+        Section(
+            "History and forecast by well",
+            f"The {len(drawn)} wells with the most {target} in the last year.",
+            figure,
+        ),
+        Section(f"Next month's {target} by well", "Every well that produced in the last year.", table=table),
+    ]
+
+
+def _links(field: Field, links: pd.DataFrame, doubt: str) -> list[Section]:
+    if links.empty and not field.locations.positions:
+        return []
+    target = field.columns.targets[0]
+    text = (
+        f"Sensitivity is the extra {target} that the model expects from one more unit of injection, kept up. "
+    )
+    text += doubt or "It is learned from how the two moved together, which is evidence but not proof."
+    if links.empty:
+        text = "No wells are linked."
+    located = all(well in field.locations.positions for well in field.wells)
+    parts = [Section("Field map", text, _map(field, links))] if located else []
+    strongest = links[links["sensitivity"] != 0].head(15)
+    return parts + (
+        [Section("The strongest links", "" if located else text, table=strongest)] if len(strongest) else []
+    )
+
+
+def _map(field: Field, links: pd.DataFrame) -> Figure:
+    places = field.locations.positions
+    points = np.array([places[well] for well in field.wells])
+    figure = Figure(figsize=(9, 6.5))
+    axes = figure.subplots()
+    drawn = links[links["sensitivity"] > 0.05 * links["sensitivity"].max()].head(LINKS_DRAWN)[::-1]
+    if len(drawn):
+        strength = drawn["sensitivity"].to_numpy()
+        lines = LineCollection(
+            [(places[injector], places[producer]) for injector, producer in drawn.to_numpy()[:, :2]],
+            array=strength,
+            cmap="YlOrRd",
+            clim=(0, strength.max()),
+            linewidths=0.5 + 3.5 * strength / strength.max(),
+        )
+        figure.colorbar(axes.add_collection(lines), label="sensitivity", shrink=0.6)
+    injector = last_time(field.injecting)[:, -1] > last_time(field.producing)[:, -1]
+    x, y = points.T
+    size = np.clip(3000 / len(points), 4, 36)
+    axes.scatter(x[~injector], y[~injector], size, "tab:green", label="producer", zorder=3)
+    axes.scatter(x[injector], y[injector], size, "tab:blue", marker="v", label="injector", zorder=3)
+    if len(points) <= 60:
+        for well, point in zip(field.wells, points, strict=True):
+            axes.annotate(well, point, xytext=(4, 4), textcoords="offset points", fontsize=7)
+    geographic = field.locations.geographic
+    axes.set(xlabel="longitude" if geographic else "x", ylabel="latitude" if geographic else "y")
+    axes.set_aspect(
+        1 / max(math.cos(math.radians(points[:, 1].mean())), 0.01) if geographic else 1, "datalim"
+    )
+    axes.ticklabel_format(style="plain", useOffset=False)
+    figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+def _by_step(errors: dict[str, list[float]]) -> Section:
+    figure = Figure(figsize=(9, 2.6))
+    axes = figure.subplots()
+    for label, values in errors.items():
+        axes.plot(range(1, len(values) + 1), values, marker=".", label=label)
+    axes.set(xlabel="months ahead", ylabel="MAE", ylim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(ncols=len(errors), loc="lower right")
+    return Section("Error by month ahead", figure=figure)
