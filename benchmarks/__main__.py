@@ -6,7 +6,8 @@ from pathlib import Path
 from benchmarks import tables
 from benchmarks.datasets import Setup
 from benchmarks.jobs import Runner
-from benchmarks.rows import INTERFACES, SECTIONS
+from benchmarks.rows import SECTIONS
+from benchmarks.rows.shared import INTERFACES
 
 NAMES = [*SECTIONS, "interfaces"]
 
@@ -31,4 +32,4 @@ for name in args.only:
         rows = list(SECTIONS[name]())
         runner.run_all(job for row in rows for job in row.jobs())
         table = tables.compared(rows, runner.result)
-    print(f"\n## {name.capitalize()}\n\n{table.strip()}", flush=True)
+    print(f"\n## {name.capitalize().replace('-', ': ')}\n\n{table.strip()}", flush=True)

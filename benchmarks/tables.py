@@ -6,7 +6,7 @@ from statistics import fmean, median
 import pandas as pd
 
 from benchmarks.jobs import Job
-from benchmarks.rows import Figure, Row
+from benchmarks.rows.row import Figure, Row
 from kerasforecast.search.report import markdown
 
 Results = Callable[[Job], dict[str, float]]

@@ -46,7 +46,10 @@ def warn(text: str) -> None:
 
 def worded(text: str) -> str:
     """The text for whoever is calling: as it is on the command line, and with parameters in Python."""
+    return text if ON_COMMAND_LINE.get() else in_python(text)
 
+
+def in_python(text: str) -> str:
     def parameter(flag: re.Match[str]) -> str:
         if flag["key"]:
             return f'`settings={{"{flag["key"]}": {flag["setting"]}}}`'
@@ -60,4 +63,4 @@ def worded(text: str) -> str:
         name = "settings" if flag["name"] == "set" else flag["name"].replace("-", "_")
         return f"`{name}={value}`" if value else f"`{name}`"
 
-    return text if ON_COMMAND_LINE.get() else _FLAG.sub(parameter, text)
+    return _FLAG.sub(parameter, text)

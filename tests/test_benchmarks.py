@@ -5,7 +5,7 @@ import pytest
 from benchmarks import tables
 from benchmarks.datasets import Setup, sensor_cuts
 from benchmarks.jobs import Job, Runner
-from benchmarks.rows import Row
+from benchmarks.rows.row import Row
 from kerasforecast import SensorForecaster
 from kerasforecast.sensors.inputs.split import split
 from tests.sensors.plants import plant

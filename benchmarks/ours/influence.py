@@ -61,12 +61,16 @@ def _reference_features(network: FeaturedGraph) -> np.ndarray:
 def transfer(setup: Setup) -> dict[str, float]:
     """Trained on the paper's four networks, and scored on the nodes of two others that have out-edges."""
     seen = kf.InfluenceRanker().read([setup.network(name) for name in list(NETWORKS)[:4]])
-    models = [kf.InfluenceRanker(seed=setup.draw(number)).fit(seen).trained_ for number in range(SEEDS)]
+    models = [
+        kf.InfluenceRanker(seed=setup.draw(number)).fit(seen).trained_.predictor for number in range(SEEDS)
+    ]
     found: dict[str, Any] = {}
     for name in list(NETWORKS)[4:]:
         data = kf.InfluenceRanker().read(setup.network(name))
         sends = data.feature("out_degree") > 0
-        found[name] = np.mean([kendall(data.labels[sends], model.values(data)[sends]) for model in models])
+        found[name] = np.mean(
+            [kendall(data.labels[sends], model.by_node(data)["predicted"][sends]) for model in models]
+        )
         for feature in ("out_degree", "spread"):
             found[f"{name} {feature}"] = kendall(data.labels[sends], data.feature(feature)[sends])
     return found
@@ -88,7 +92,7 @@ def speed(setup: Setup, name: str) -> dict[str, float]:
     }
     for model in ("gcn", "has-gnn"):
         ranker = kf.InfluenceRanker(model=model, recipe="paper", settings={"patience": 900})
-        job = ranker.task.job(data, ranker.plan())
+        job = ranker.task.job(data, ranker._config())
         found[model] = seconds(lambda job=job: job.fit(FitOptions()))
     matrices = {key: getattr(network, key).tocoo() for key in ("edges", "first_order", "second_order")}
     np.savez(

@@ -65,12 +65,14 @@ def python(setup: Setup, task: str, size: int) -> dict[str, float]:
         "predict": lambda: model.predict(file),
         "predict, new size": lambda: model.predict(smaller, **other_wells),
         "backtest": lambda: model.backtest(file, "backtest"),
-        "compare": lambda: kf.compare(model, file, "search", models=model.plan_.model, trials=1, seeds=1),
+        "compare": lambda: kf.compare(model, file, "search", models=model.config_.model, trials=1, seeds=1),
         "export": lambda: model.export("saved_models/run"),
     }
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         found = {name: seconds(step) for name, step in steps.items()}
-        request = model.trained_.request(model.trained_.read(file, model.options_))
+        request = model.trained_.predictor.request(
+            model.trained_.predictor.read(file, model.options_), model.options_
+        )
         return found | {"served, ms": median_ms(caller(Path("saved_models/run/1"), request))}
 
 

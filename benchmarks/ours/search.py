@@ -27,7 +27,7 @@ def race(setup: Setup, name: str, seed: int) -> dict[str, float]:
         data = ours.read(setup.readings(name))
     else:
         ours = kf.InfluenceRanker(split_seed=setup.draw(0), seed=seed)
-        data, usual = ours.read(setup.network(name)), ours.plan().settings
+        data, usual = ours.read(setup.network(name)), ours._config().settings
         passes = {limit: usual[limit] * usual["steps"] for limit in ("epochs", "patience")}
         theirs = replace(ours, settings={"steps": 1, **passes})
     _ours(replace(ours, epochs=1), data, 1)  # so that neither side pays for first use, labels or features

@@ -58,7 +58,7 @@ def one_request(setup: Setup, name: str) -> dict[str, float]:
 
     model = _barely_trained(setup, name)
     request = {port: array[:1] for port, array in model.example_.items()}
-    columns, settings = request["readings"].shape[-1], model.plan_.settings
+    columns, settings = request["readings"].shape[-1], model.config_.settings
     window = x = keras.Input((BARE_STEPS, columns), name="window")
     for _ in range(2):
         x = keras.layers.Conv1D(settings["filters"], 3, padding="same", activation="relu")(x)

@@ -58,7 +58,7 @@ def epoch(setup: Setup) -> dict[str, float]:
     """The paper's recipe at the paper's size, with validation."""
     tables, ends = waterflood(wells=296, months=27), []
     model = kf.WellForecaster(wells=tables["wells"], recipe="paper", epochs=40)
-    job = model.task.job(model.read(tables["production"]), model.plan())
+    job = model.task.job(model.read(tables["production"]), model._config())
     np.savez(setup.handover("smf-gat"), **job.scaled, batch=job.batch, training=job.split.validation - 1)
     job.fit(
         FitOptions([keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: ends.append(time.perf_counter()))])

@@ -7,6 +7,7 @@ from kerasforecast.cli.options import PATH
 from kerasforecast.cli.simulate import write_simulated
 from kerasforecast.cli.train import train_and_save
 from kerasforecast.errors import InputError
+from kerasforecast.estimators.base import Estimator
 from kerasforecast.report import terminal
 from kerasforecast.runs import run_folder
 from kerasforecast.runs.atomic import write_text
@@ -26,7 +27,7 @@ def demo(out: Path) -> None:
 
     terminal.say("1/3 sensors: a simulated graphitization furnace, an hour ahead", "bold")
     files = write_simulated("furnace", out / "data", True, 0, {})
-    model = kf.SensorForecaster(target="displacement", horizon=4, epochs=15)
+    model: Estimator = kf.SensorForecaster(target="displacement", horizon=4, epochs=15)
     train_and_save(model, files["furnace"], out / "sensors", True)
 
     terminal.say("\n2/3 wells: a simulated waterflood, three months ahead under an injection plan", "bold")

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from kerasforecast import __version__
+from kerasforecast.core.progress import showing
 from kerasforecast.errors import ON_COMMAND_LINE, DataWarning, InputError
 
 # Each lives in the module of its name, which is imported only when the command is run.
@@ -40,7 +41,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         token = ON_COMMAND_LINE.set(True)
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), showing(True):
                 warnings.simplefilter("always", DataWarning)
                 warnings.showwarning = _show_warning
                 return super().invoke(ctx)

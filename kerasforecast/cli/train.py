@@ -27,6 +27,7 @@ from kerasforecast.runs import run_folder
 @OVERWRITE
 @click.option("--model", metavar="NAME", help="A model other than the task's default.")
 @RECIPE
+@click.option("--optimizer", metavar="NAME", help="A Keras optimiser other than Adam.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A hyperparameter. Repeatable.")
 @click.option("--epochs", type=click.IntRange(1), help="The most epochs to train for.")
 @click.option("--seed", type=int, default=0, show_default=True)

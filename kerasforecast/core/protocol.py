@@ -3,17 +3,19 @@
 data    = task.read(file, options)       no TensorFlow yet, so mistakes are reported at once
 job     = task.job(data, plan)           split, scale, build
 history = job.fit(control)
-trained = job.finish()                   calibrate, and wrap in the user's units
+trained = job.finish()                   calibrate, and wrap in the user's units: a model and its predictor
 job.evaluate(trained)                    the first look at test data
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
+from kerasforecast.core.findings import Finding
 from kerasforecast.core.notes import Notes
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 Settings = dict[str, Any]
 History = dict[str, list[float]]
 Arrays = dict[str, "np.ndarray"]
+Runtime = Callable[[Arrays], Arrays]  # runs a saved model: its inputs to its outputs, by name
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,14 @@ class TrainingConfig:
     settings: Settings
     seed: int
     test_size: float | None  # a fraction or a count; None is the task's usual share
+    optimizer: Any = None  # the name or the config of a Keras optimiser; None is Adam
+    spec: Any = None  # the user's own ModelSpec; None for a registered model
+
+    def to_json(self) -> dict[str, Any]:
+        """What is stored and hashed. Whatever is None was not there in the first release."""
+        own = {"optimizer": self.optimizer, "spec": self.spec and self.spec.source()}
+        usual = {each.name: getattr(self, each.name) for each in fields(self) if each.name not in own}
+        return usual | {name: value for name, value in own.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class FitOptions:
     callbacks: Sequence[keras.callbacks.Callback] = ()
     checkpoint: Path | None = None  # a file to resume from, and to keep up to date
     progress: bool = False
+    saves_trainer: bool = False  # callbacks save the trainer itself, which a tuner will load them into
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,13 @@ class Evaluation:
     verdict: list[str]  # a few sentences, for the terminal and the top of the report
     details: dict[str, Any] = field(default_factory=dict)  # further JSON for metrics.json
     sections: Callable[[], list[Section]] = list  # drawn only when a report is written
+    findings: Sequence[Finding] = ()  # doubts about the data that was scored
+
+
+@dataclass(frozen=True)
+class Prediction:
+    table: pd.DataFrame
+    findings: Sequence[Finding] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +95,8 @@ class TensorDoc:
     columns: Sequence[str] = ()  # the last axis, in order
     ids: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by column, the only values accepted
     axes: Sequence[str] = ()  # those after the batch; axes of one name are equally long in a request
+    # Phrases of `meaning` that a client relies on, such as the time step. The rest may be reworded freely.
+    facts: Sequence[str] = ()
 
 
 class Data(Protocol):
@@ -93,28 +114,39 @@ class Data(Protocol):
 
 
 class Predictor(Protocol):
-    """A trained model. `keras_model` and `state` are all that a run folder keeps of it."""
+    """From new data to a table, through a runtime. It knows nothing of Keras or of scoring."""
 
-    # Functional, in the user's units, with named dict inputs and outputs that all lead with a batch axis.
-    keras_model: keras.Model
-    state: dict[str, Any]  # JSON
+    schema: Any  # the task's dataclass of all that prediction needs beside the model
 
     def read(self, source: Any, options: Any) -> Any:
         """Read new data the way that the training data was read."""
 
-    def predict(self, data: Any, future: Any = None) -> pd.DataFrame:
-        """The prediction table. Doubts about the data are raised as DataWarning."""
+    def predict(self, data: Any, options: Any, future: Any = None) -> Prediction: ...
 
-    def backtest(self, data: Any) -> Evaluation: ...
+    def request(self, data: Any, options: Any, future: Any = None) -> Arrays:
+        """The inputs that `predict` gives to the runtime."""
 
-    def request(self, data: Any, future: Any = None) -> Arrays:
-        """The inputs that `predict` gives to `keras_model`."""
+    def run(self, request: Arrays) -> Arrays:
+        """The model's outputs, computed as `predict` computes them."""
 
-    def reply(self, request: Arrays) -> Arrays:
-        """The outputs of `keras_model`, computed as `predict` computes them."""
-
-    def ports(self) -> dict[str, TensorDoc]:
+    def tensor_docs(self) -> dict[str, TensorDoc]:
         """Every input and output, by name."""
+
+
+TaskPredictor = TypeVar("TaskPredictor", bound=Predictor)
+
+
+@dataclass
+class TrainedModel(Generic[TaskPredictor]):
+    """`keras_model` and the predictor's schema are all that a run folder keeps of a model."""
+
+    predictor: TaskPredictor
+    get_model: Callable[[], keras.Model]
+
+    @cached_property
+    def keras_model(self) -> keras.Model:
+        """Functional, in the user's units, with named dict inputs and outputs that lead with a batch axis."""
+        return self.get_model()
 
 
 class Job(Protocol):
@@ -124,17 +156,20 @@ class Job(Protocol):
 
     def fit(self, control: FitOptions) -> History: ...
 
-    def finish(self) -> Predictor: ...
+    def finish(self) -> TrainedModel: ...
+
+    def snapshot(self) -> keras.Model:
+        """The model in the user's units with the weights as they are now, in the middle of a fit."""
 
     def validation_error(self) -> float:
         """Lower is better, and comparable between models and settings. It needs only `fit`."""
 
-    def evaluate(self, trained: Any) -> Evaluation: ...
+    def evaluate(self, trained: TrainedModel) -> Evaluation: ...
 
-    def refit(self, trained: Any, epochs: int, control: FitOptions) -> Predictor:
+    def refit(self, trained: TrainedModel, epochs: int, control: FitOptions) -> TrainedModel:
         """Train anew on all the data for `epochs`, keeping the calibration of `trained`."""
 
-    def example(self, trained: Any) -> Arrays:
+    def example(self, trained: TrainedModel) -> Arrays:
         """A small, valid request, to verify and warm up exports with."""
 
 
@@ -149,6 +184,13 @@ class Task:
     spaces: Mapping[str, Mapping[str, Any]]  # by recipe: what a search may vary among those
     read: Callable[[Any, Any], Data]  # (source, options)
     job: Callable[[Any, TrainingConfig], Job]  # (data, plan)
-    restore: Callable[[Path, dict[str, Any]], Predictor]  # (the saved Keras model, state)
+    schema: type[Any]  # the dataclass that a run stores beside its Keras model
+    predictor: Callable[[Any, Runtime], Predictor]  # (schema, runtime)
+    backtest: Callable[[TrainedModel, Any, Any], Evaluation]  # (trained, data, options)
+    load_model: Callable[[Path], keras.Model]
+    # The saved model with any further outputs that the predictor needs, but that are not served.
+    probed: Callable[[keras.Model], keras.Model] = lambda model: model
+    # Settings that came after the first release, each at the value that means what its absence did.
+    added: Settings = field(default_factory=dict)
     # (data, recipe, test size). Refuses data that cannot be trained on, before TensorFlow is imported.
     check: Callable[[Any, str, float | None], object] = lambda *_: None

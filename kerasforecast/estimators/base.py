@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cache, partial
 from pathlib import Path
@@ -13,20 +15,25 @@ import numpy as np
 
 from kerasforecast import __version__
 from kerasforecast.core.history import best_epoch
-from kerasforecast.core.options import option_fields
+from kerasforecast.core.options import check_number, option_fields
+from kerasforecast.core.progress import showing
 from kerasforecast.core.protocol import (
     Data,
     Evaluation,
     FitOptions,
     History,
     Job,
-    Predictor,
     Task,
+    TrainedModel,
     TrainingConfig,
 )
+from kerasforecast.core.records import from_json
+from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError, warn
+from kerasforecast.estimators.stored import evaluation_of, metrics_of
 from kerasforecast.io.sources.trained_format import read_with_trained_format, remembered
-from kerasforecast.runs import backtest_folder, run_folder
+from kerasforecast.models.spec import ModelSpec
+from kerasforecast.runs import backtest_folder, keras_file, run_folder
 from kerasforecast.runs.atomic import write_csv
 from kerasforecast.training.settings import make_config
 from kerasforecast.training.splits import check_test_size
@@ -35,26 +42,41 @@ if TYPE_CHECKING:
     import keras
     import pandas as pd
 
+    from kerasforecast.core.findings import Finding
+    from kerasforecast.serving.export import Export
+
 
 @dataclass(kw_only=True, eq=False)
 class Estimator:
     """A subclass names its task, and inherits that task's data options as further parameters.
 
     Args:
-        model: a name from the task's registry; None is the task's default.
+        model: A name from the task's registry, or a `ModelSpec` of your own. None is the task's default.
         recipe: "default", or "paper" for the published settings with nothing added.
-        settings: hyperparameters that replace the recipe's.
-        epochs: the most epochs to train for.
-        test_size: a fraction or a count to hold out; 0 holds nothing out.
-        refit: after scoring, train again on all the data.
+        settings: Hyperparameters that replace the recipe's.
+        optimizer: A Keras optimiser's name, which takes the recipe's learning rate, or an optimiser,
+            which is copied as it is. None is Adam.
+        epochs: The most epochs to train for.
+        seed: The same seed repeats a result on the same CPU and library versions.
+        test_size: A fraction or a count to hold out; 0 holds nothing out.
+        refit: After scoring, train again on all the data.
+
+    Attributes:
+        keras_model: A plain Functional model that takes and returns the user's units.
+        evaluation_: The `scores`, `verdict` and `predictions` on the held-out data.
+        metrics_: The content of the run's metrics.json.
+        history_: The losses by epoch.
+        notes_: What reading the training data filled, dropped or found suspect.
+        config_: The model's name, recipe and complete `settings`.
     """
 
     task: ClassVar[Task]
     from_training: ClassVar[frozenset[str]] = frozenset()  # so that it is no parameter
 
-    model: str | None = None
+    model: str | ModelSpec | None = None
     recipe: str = "default"
     settings: Mapping[str, Any] | None = None
+    optimizer: str | keras.Optimizer | None = None
     epochs: int | None = None
     seed: int = 0
     test_size: float | None = None
@@ -64,133 +86,183 @@ class Estimator:
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
+    def __post_init__(self) -> None:
+        """As in scikit-learn, parameters are checked when they are used."""
+        self._not_stored: list[str] = []  # what a loaded run was trained with, but does not hold
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters by name, as scikit-learn's `clone` wants them.
+
+        Args:
+            deep: Has no effect, as no parameter is an estimator.
+
+        Example:
+            >>> twin = type(model)(**model.get_params())  # doctest: +SKIP
+        """
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def set_params(self, **params: Any) -> Self:
+        """Change parameters. They take effect at the next `fit`.
+
+        Args:
+            **params: Any of the constructor's.
+
+        Example:
+            >>> model.set_params(epochs=5).fit(table)  # doctest: +SKIP
+        """
         for name, value in params.items():
             if name not in self.get_params():
-                raise InputError(f"{type(self).__name__} has no parameter {name!r}.")
+                hint = did_you_mean(name, self.get_params())
+                raise InputError(f"{type(self).__name__} has no parameter {name!r}.{hint}")
             setattr(self, name, value)
         return self
 
     def read(self, source: Any) -> Data:
-        """Read training data: a path, several paths or a table. This does not import TensorFlow."""
+        """Read training data, and check it. This does not import TensorFlow.
+
+        Args:
+            source: A path, several paths or a table.
+
+        Example:
+            >>> model.read("plant.csv").summary()  # doctest: +SKIP
+        """
         if self.test_size is not None:
             check_test_size(self.test_size)
-        if not 0 <= self.seed < 2**31:
-            raise InputError(f"The seed must be between 0 and {2**31 - 1}, not {self.seed}.")
+        check_number("seed", self.seed, low=0, high=2**31 - 1)
         return self.task.read(source, self._options())
 
     def check(self, data: Data) -> None:
-        """Refuse data that is too short to train on. This does not import TensorFlow either."""
+        """Refuse data that is too short to train on. This does not import TensorFlow either.
+
+        Args:
+            data: What `read` returned.
+
+        Example:
+            >>> model.check(model.read("plant.csv"))  # doctest: +SKIP
+        """
         self.task.check(data, self.recipe, self.test_size)
-
-    def check_files(self) -> None:
-        """A run does not store its file options, so a loaded one would quietly train without them."""
-        for name in getattr(self, "_lost_files", []):
-            if getattr(self, name) is None:
-                raise InputError(
-                    f"This run was trained with a table of {name}. To train again, give that with "
-                    f"set_params({name}=...), or make a new {type(self).__name__}."
-                )
-
-    def plan(self) -> TrainingConfig:
-        model = self.model or self.task.default_model
-        return make_config(
-            self.task, model, self.recipe, self.given_settings(), int(self.seed), self.test_size
-        )
-
-    def given_settings(self) -> dict[str, Any]:
-        return {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}
 
     def fit(
         self,
         data: Any,
+        y: None = None,
         *,
         callbacks: Sequence[keras.callbacks.Callback] = (),
         checkpoints: str | Path | None = None,
         progress: bool = False,
     ) -> Self:
-        """Train and score. `data` is what `read` takes, or what it returned.
+        """Train, and score on held-out data.
 
-        With a `checkpoints` folder, an interrupted fit of the same data and settings carries on from there.
+        Args:
+            data: What `read` takes, or what it returned.
+            y: Always None, as `data` holds what is to be learned. It is there for scikit-learn.
+            callbacks: Keras callbacks. One that saves its model gets the model in the user's units.
+            checkpoints: A folder from which an interrupted fit of the same data and settings carries on.
+            progress: Show progress on standard error.
+
+        Example:
+            >>> model.fit("plant.csv", callbacks=[keras.callbacks.CSVLogger("log.csv")])  # doctest: +SKIP
         """
-        self.check_files()
+        if y is not None:
+            raise InputError("`y` must be None: the parameters say which part of `data` is to be learned.")
+        self._check_complete()
         if not is_read(data):
             data = self.read(data)
-        plan = self.plan()
+        config = self._config()
+        from kerasforecast.layers.precision import full_precision
 
-        def control(stage: str) -> FitOptions:
+        def options(stage: str) -> FitOptions:
             if checkpoints is None:
                 return FitOptions(callbacks, None, progress)
-            key = hashlib.sha256(repr((data.fingerprint(), plan, __version__)).encode()).hexdigest()[:16]
+            about = repr((data.fingerprint(), config.to_json(), __version__))
+            key = hashlib.sha256(about.encode()).hexdigest()[:16]
             return FitOptions(callbacks, Path(checkpoints) / f"{stage}-{key}.npz", progress)
 
-        job = self.task.job(data, plan)
-        history = job.fit(control("fit"))
-        self.adopt(data, plan, job, job.finish(), history)
-        if self.refit:
-            self._refit(job, control("refit"))
+        with showing(progress), full_precision():
+            job = self.task.job(data, config)
+            history = job.fit(options("fit"))
+            self._adopt(data, config, job, history)
+            if self.refit:
+                self._refit(job, options("refit"))
         return self
-
-    def adopt(self, data: Data, plan: TrainingConfig, job: Job, trained: Predictor, history: History) -> Self:
-        """Score a finished job, and become its estimator."""
-        evaluation = job.evaluate(trained)
-        self.plan_, self.history_, self.options_, self.notes_ = (
-            plan,
-            history,
-            self._options(),
-            list(data.notes),
-        )
-        self.trained_: Predictor = trained
-        self.evaluation_: Evaluation = evaluation
-        self.example_ = job.example(trained)
-        self.metrics_: dict[str, Any] = {**_metrics(evaluation), "refit": False, "history": history}
-        self._fitted_params = self.get_params()
-        report = cache(lambda: self._render("", evaluation, history, self.notes_))
-        self._results: dict[str, Callable[[Path], object]] = {
-            run_folder.REPORT: lambda path: path.write_text(report(), encoding="utf-8"),
-            run_folder.PREDICTIONS: lambda path: write_csv(path, evaluation.predictions),
-        }
-        return self
-
-    def _refit(self, job: Job, control: FitOptions) -> None:
-        self.trained_ = job.refit(self.trained_, best_epoch(self.history_), control)
-        self.example_ = job.example(self.trained_)
-        self.metrics_["refit"] = True
-        self.evaluation_.verdict.append("The saved model was then trained again, on all the data.")
 
     @property
     def keras_model(self) -> keras.Model:
         """A plain Functional model that takes and returns the user's units."""
         return self._trained().keras_model
 
+    @property
+    def evaluation_(self) -> Evaluation:
+        """How the model did on the held-out data."""
+        if not self.__sklearn_is_fitted__():
+            raise AttributeError("evaluation_")
+        return self._evaluation()
+
     def predict(self, data: Any, future: Any = None, **options: Any) -> pd.DataFrame:
-        """Predict from a path or a table. `options` say how this file differs from the training file."""
-        return self._trained().predict(self._read_new(data, options), future)
+        """Predict from new data. Doubts about the data are raised as `DataWarning`.
+
+        Args:
+            data: A path, several paths or a table.
+            future: For a forecast, the columns that are known ahead, for the steps to come.
+            **options: The options of `kerasforecast predict`, such as how this file was saved.
+
+        Example:
+            >>> model.predict("today.csv", future="plan.csv", decimal=",")  # doctest: +SKIP
+        """
+        prediction = self._trained().predictor.predict(*self._read_new(data, options), future)
+        _warn_of(prediction.findings)
+        return prediction.table
 
     def backtest(
         self, data: Any, out: str | Path | None = None, overwrite: bool = False, **options: Any
     ) -> Evaluation:
-        """Score the trained model on new data and, given `out`, write the results there."""
+        """Score the trained model on new data.
+
+        Args:
+            data: A path, several paths or a table, which training has not seen.
+            out: A folder to write the scores, the predictions and a report to.
+            overwrite: Replace an earlier backtest there.
+            **options: As for `predict`.
+
+        Example:
+            >>> model.backtest("last_month.csv").verdict  # doctest: +SKIP
+        """
         if out is not None:
             backtest_folder.check_destination(Path(out), overwrite)
-        new = self._read_new(data, options)
-        evaluation = self._trained().backtest(new)
+        new, chosen = self._read_new(data, options)
+        evaluation = self.task.backtest(self._trained(), new, chosen)
+        _warn_of(evaluation.findings)
         if out is not None:
-            report = self._render("Backtest of ", evaluation, {}, new.notes.unusual)
-            backtest_folder.write(Path(out), _metrics(evaluation), evaluation.predictions, report)
+            notes = [*new.notes.unusual, *(finding.text for finding in evaluation.findings)]
+            report = self._render("Backtest of ", evaluation, {}, notes)
+            backtest_folder.write(Path(out), metrics_of(evaluation), evaluation.predictions, report)
         return evaluation
 
     def request_body(self, data: Any, future: Any = None, **options: Any) -> dict[str, Any]:
-        """The body of a REST request to this model's export, ready for `json.dumps`."""
+        """The body of a REST request to this model's export, ready for `json.dumps`.
+
+        Args:
+            data: As for `predict`.
+            future: As for `predict`.
+            **options: As for `predict`.
+
+        Example:
+            >>> requests.post(url, data=json.dumps(model.request_body("today.csv")))  # doctest: +SKIP
+        """
         from kerasforecast.serving.rest import request_body
 
-        return request_body(self._trained().request(self._read_new(data, options), future))
+        return request_body(self._trained().predictor.request(*self._read_new(data, options), future))
 
-    def export(self, to: str | Path, allow_breaking: bool = False) -> Any:
-        """Write the next version of a SavedModel under the folder `to`, once it has been verified."""
+    def export(self, to: str | Path, allow_breaking: bool = False) -> Export:
+        """Write the next version of a SavedModel for TF Serving, once it has been verified.
+
+        Args:
+            to: The model's folder, which holds its versions.
+            allow_breaking: Export even if the live version's clients must change.
+
+        Example:
+            >>> model.export("saved_models/plant").docker_command  # doctest: +SKIP
+        """
         from kerasforecast.serving.export import export
 
         trained = self._trained()
@@ -199,17 +271,31 @@ class Estimator:
         return export(trained, self.example_, Path(to), scores=scores, allow_breaking=allow_breaking)
 
     def save(self, path: str | Path, overwrite: bool = False) -> Path:
-        """Write a run folder. An earlier run is replaced only with `overwrite`, and anything else never."""
-        trained = self._trained()
+        """Write a run folder, which `kerasforecast.load` opens.
+
+        Args:
+            path: A new or an empty folder.
+            overwrite: Replace an earlier run there. Anything else is never replaced.
+
+        Example:
+            >>> model.save("run")  # doctest: +SKIP
+        """
+        trained, config = self._trained(), self.config_
         files = {field.name for field in fields(self) if field.metadata.get("file")}
         params = {name: None if name in files else value for name, value in self._fitted_params.items()}
+        params["optimizer"] = config.optimizer
+        if self._own_model:
+            params["model"] = None
+            keras_file.check_config(json.loads(trained.keras_model.to_json()), "This model")
         manifest = {
             "task": self.task.name,
             "options": params,
-            "plan": asdict(self.plan_),
-            "state": trained.state,
+            "plan": {name: value for name, value in vars(config).items() if name != "spec"},
+            "own_model": self._own_model,
+            "schema": asdict(trained.predictor.schema),
+            "notes": self.notes_,
         }
-        with run_folder.writing(Path(path), {**manifest, "notes": self.notes_}, overwrite) as folder:
+        with run_folder.writing(Path(path), manifest, overwrite) as folder:
             trained.keras_model.save(folder / run_folder.MODEL)
             run_folder.write_json(folder / run_folder.METRICS, self.metrics_)
             arrays: dict[str, Any] = {
@@ -221,70 +307,152 @@ class Estimator:
                 write(folder / name)
         return Path(path)
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "trained_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags  # here, as scikit-learn takes a second to import
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For pickle and joblib, a fitted estimator is its parameters and the files of its run."""
+        if not self.__sklearn_is_fitted__():
+            return {"params": self.get_params()}
+        with tempfile.TemporaryDirectory() as scratch:
+            files = {file.name: file.read_bytes() for file in self.save(scratch).iterdir()}
+        return {"params": self.get_params(), "run": files}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__post_init__()
+        if "run" in state:
+            with tempfile.TemporaryDirectory() as scratch:
+                for name, content in state["run"].items():
+                    Path(scratch, name).write_bytes(content)
+                loaded = self._restore(Path(scratch), run_folder.read_manifest(Path(scratch)))
+                loaded.keras_model  # noqa: B018  (read while its file is there)
+            vars(self).update(vars(loaded))
+        vars(self).update(state["params"])
+
+    def _options(self) -> Any:
+        return self.task.options(
+            **{each.name: getattr(self, each.name) for each in option_fields(self.task.options)}
+        )
+
+    def _given_settings(self) -> dict[str, Any]:
+        return {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}
+
+    def _config(self) -> TrainingConfig:
+        model, optimizer = self.model or self.task.default_model, optimizer_config(self.optimizer)
+        settings = self._given_settings()
+        return make_config(self.task, model, self.recipe, settings, int(self.seed), self.test_size, optimizer)
+
+    def _check_complete(self) -> None:
+        """A run stores neither tables nor code, so a loaded one would quietly train without them."""
+        for name in self._not_stored:
+            if getattr(self, name) is None:
+                what = "a ModelSpec of your own" if name == "model" else f"a table of {name}"
+                raise InputError(f"This run was trained with {what}. To train again, give that as --{name}.")
+
+    def _adopt(self, data: Data, config: TrainingConfig, job: Job, history: History) -> None:
+        """Score a fitted job, and become its estimator."""
+        trained = job.finish()
+        evaluation = job.evaluate(trained)
+        self.config_, self.history_, self.notes_ = config, history, list(data.notes)
+        self.options_, self._fitted_params = self._options(), self.get_params()
+        self.trained_: TrainedModel = trained
+        self.example_ = job.example(trained)
+        self.metrics_: dict[str, Any] = {**metrics_of(evaluation), "refit": False, "history": history}
+        self._own_model = config.spec is not None
+        self._evaluation: Callable[[], Evaluation] = lambda: evaluation
+        report = cache(lambda: self._render("", evaluation, history, self.notes_))
+        self._results: dict[str, Callable[[Path], object]] = {
+            run_folder.REPORT: lambda path: path.write_text(report(), encoding="utf-8"),
+            run_folder.PREDICTIONS: lambda path: write_csv(path, evaluation.predictions),
+        }
+
+    def _refit(self, job: Job, options: FitOptions) -> None:
+        self.trained_ = job.refit(self.trained_, best_epoch(self.history_), options)
+        self.example_ = job.example(self.trained_)
+        self.metrics_["refit"] = True
+        self.evaluation_.verdict.append("The saved model was then trained again, on all the data.")
+
     @classmethod
-    def restore(cls, path: Path, manifest: dict[str, Any]) -> Self:
-        """Open a run folder of this task. `kerasforecast.load` opens one of any task."""
-        self = cls(**manifest["options"])
-        self.plan_, self.notes_ = TrainingConfig(**manifest["plan"]), manifest["notes"]
+    def _restore(cls, path: Path, manifest: dict[str, Any]) -> Self:
+        from kerasforecast.training.runner import Runner
+
+        self, task = cls(**manifest["options"]), cls.task
+        self.config_, self.notes_ = TrainingConfig(**manifest["plan"]), manifest["notes"]
         self.options_, self._fitted_params = self._options(), self.get_params()
         self.metrics_ = run_folder.read_json(path / run_folder.METRICS)
         self.history_ = self.metrics_["history"]
         with np.load(path / run_folder.EXAMPLE, allow_pickle=False) as example:
             self.example_ = dict(example)
-        self._results = {
-            name: _copier((path / name).read_bytes())
-            for name in (run_folder.REPORT, run_folder.PREDICTIONS)
-            if (path / name).is_file()
-        }
-        self.trained_ = cls.task.restore(path / run_folder.MODEL, manifest["state"])
-        self._recall_files(manifest["state"])
+        results = (path / run_folder.REPORT, path / run_folder.PREDICTIONS)
+        contents = {file.name: file.read_bytes() for file in results if file.is_file()}
+        self._results = {name: partial(Path.write_bytes, data=content) for name, content in contents.items()}
+        self._evaluation = cache(partial(evaluation_of, self.metrics_, contents.get(run_folder.PREDICTIONS)))
+
+        schema, model = from_json(task.schema, manifest["schema"]), task.load_model(path / run_folder.MODEL)
+        self.trained_ = TrainedModel(task.predictor(schema, Runner(task.probed(model))), lambda: model)
+        self._own_model = manifest["own_model"]
+        self._not_stored = ["model"] * self._own_model + self._recall_tables(schema)
         return self
 
-    def _recall_files(self, state: dict[str, Any]) -> None:
-        """Set the file options that `state` holds, and note the others that training used."""
-        self._lost_files: list[str] = []
+    def _recall_tables(self, schema: Any) -> list[str]:
+        """Set the file options that the schema holds, and return the others that training used."""
+        return []
 
-    def _options(self) -> Any:
-        return self.task.options(
-            **{field.name: getattr(self, field.name) for field in option_fields(self.task.options)}
-        )
-
-    def _trained(self) -> Predictor:
-        if not hasattr(self, "trained_"):
+    def _trained(self) -> TrainedModel:
+        if not self.__sklearn_is_fitted__():
             raise InputError(
                 f"This {type(self).__name__} is not trained yet: call fit, or kerasforecast.load."
             )
         return self.trained_
 
-    def _read_new(self, source: Any, overrides: Mapping[str, Any]) -> Any:
-        trained = self._trained()
-        about: dict[str, Any] = {field.name: field.metadata for field in fields(self.options_)}
-        for name in overrides:
-            if not about.get(name, {}).get("at_predict"):
-                raise InputError(f"The option {name!r} does not apply to a trained {self.task.name} model.")
-        forgotten = {name: None for name in about if about[name].get("file")}
+    def _read_new(self, source: Any, overrides: Mapping[str, Any]) -> tuple[Any, Any]:
+        """New data, and training's options with the `overrides` on top."""
+        predictor = self._trained().predictor
+        about = {each.name: each.metadata for each in option_fields(self.options_)}
+        allowed = [name for name in about if about[name]["at_predict"]]
+        for name in overrides.keys() - set(allowed):
+            flag, hint = name.replace("_", "-"), "" if name in about else did_you_mean(name, allowed)
+            raise InputError(f"--{flag} does not apply to a trained {self.task.name} model.{hint}")
+        forgotten = {name: None for name in about if about[name]["file"]}
         options = remembered(self.options_, {**forgotten, **overrides})
-        data = read_with_trained_format(partial(trained.read, source), options)
+        data = read_with_trained_format(partial(predictor.read, source), options)
         for note in data.notes.unusual:
             warn(note)
-        return data
+        return data, options
 
     def _render(self, prefix: str, evaluation: Evaluation, history: History, notes: Sequence[str]) -> str:
         from kerasforecast.report.run import run_report
 
-        plan = self.plan_
-        settings = ", ".join(f"{name}={value}" for name, value in plan.settings.items())
-        facts = {"recipe": plan.recipe, "seed": str(plan.seed), "settings": settings}
-        return run_report(f"{prefix}{plan.model} ({self.task.name})", evaluation, history, facts, notes)
+        config = self.config_
+        settings = ", ".join(f"{name}={value}" for name, value in config.settings.items())
+        facts = {"recipe": config.recipe, "seed": str(config.seed), "settings": settings}
+        return run_report(f"{prefix}{config.model} ({self.task.name})", evaluation, history, facts, notes)
 
 
 def is_read(source: Any) -> bool:
     return callable(getattr(type(source), "fingerprint", None))
 
 
-def _metrics(evaluation: Evaluation) -> dict[str, Any]:
-    return {"scores": evaluation.scores, "verdict": evaluation.verdict, **evaluation.details}
+def optimizer_config(optimizer: Any) -> str | dict[str, Any] | None:
+    """An optimiser as JSON. Each fit makes its own from that, as an optimiser serves one model only."""
+    if optimizer is None or isinstance(optimizer, str):
+        return optimizer
+    import keras
+
+    if isinstance(optimizer, keras.Optimizer):
+        optimizer = keras.optimizers.serialize(optimizer)
+        optimizer["config"].pop("name")  # numbered anew in each process, so it would change a search's key
+    if not isinstance(optimizer, dict):
+        raise InputError(f"--optimizer takes a Keras optimiser or its name, not {optimizer!r}.")
+    keras_file.check_config(optimizer, "The optimiser")
+    return optimizer
 
 
-def _copier(content: bytes) -> Callable[[Path], object]:
-    return lambda path: path.write_bytes(content)
+def _warn_of(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        warn(finding.text)

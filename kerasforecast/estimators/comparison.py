@@ -5,19 +5,22 @@ from __future__ import annotations
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kerasforecast.core.options import listed
+from kerasforecast.core.options import check_number, listed
 from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.search import Search, candidates_for, read
-from kerasforecast.models import registry
+from kerasforecast.models.registry import registry
+from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs import run_folder
 from kerasforecast.runs.atomic import replacing, sync, write_csv
+from kerasforecast.search.budget import Budget
 from kerasforecast.search.folder import BEST, REPORT, RESULTS, digest
+from kerasforecast.training.settings import name_of
 
 if TYPE_CHECKING:
     from kerasforecast.search.hypermodel import TaskHyperModel
@@ -29,11 +32,18 @@ def compare(
     data: Any,
     out: str | Path,
     *,
-    models: str | Sequence[str] | None = None,
+    models: str | ModelSpec | Sequence[str | ModelSpec] | None = None,
     seeds: int = 3,
     save_best: bool = True,
     overwrite: bool = False,
-    **options: Any,
+    trials: int | None = None,
+    minutes: float | None = None,
+    method: str = "random",
+    prune: bool = True,
+    space: Mapping[str, Any] | None = None,
+    workers: int = 1,
+    listen: str | None = None,
+    progress: bool = False,
 ) -> Comparison:
     """Tune each model on the same budget, train each winner over `seeds`, and score those on the test data.
 
@@ -41,53 +51,100 @@ def compare(
     `settings` are fixed, for each model that has them. Called again, this carries on from what is in `out`.
 
     Args:
+        estimator: an estimator of the task, fitted or not.
         data: what the estimator's `fit` takes.
-        models: names from the task's registry; None is all of them.
+        out: the folder for the trials and the results.
+        models: registered names and `ModelSpec`s. None is all that are registered, and the estimator's own.
+        seeds: how often each winner is trained.
         save_best: keep the model that is best on validation data as the run folder `out/best`.
         overwrite: replace a comparison in `out` that was made with other data or settings, or is larger.
-        trials, minutes: each model's budget; 10 trials if neither is given. With `trials=0` the
-            settings are scored as they are.
+        trials: how many each model gets; 10 unless `minutes` is given. With 0, nothing is tuned.
+        minutes: each model's budget of training time.
         method: "random", "bayesian" or "hyperband".
         prune: stop trials that fall behind.
         space: by setting, a `Range` or a list of choices to search in place of the usual one.
         workers: how many processes train at once.
         listen: "HOST:PORT", for workers on other machines to join at.
         progress: print a line for each training.
+
+    Example:
+        >>> import kerasforecast as kf
+        >>> from kerasforecast.sensors.furnace import furnace
+        >>> table, base = furnace(rows=600)["furnace"], kf.SensorForecaster(target="displacement")
+        >>> kf.compare(base, table, "search", models=["gru", "lstm"], trials=3).table  # doctest: +SKIP
     """
-    if seeds < 1:
-        raise InputError(f"The number of seeds must be 1 or more, not {seeds}.")
+    check_number("seeds", seeds, low=1)
     if estimator.test_size == 0:
         raise InputError("Models are compared on test data, so --test-size cannot be 0.")
-    search = Search(estimator, data, out, **options)
-    names = listed(models) or list(registry(estimator.task.name))
+    budget = Budget(trials, minutes, method, prune)
+    search = Search(estimator, data, out, budget, space, workers, listen, progress)
+    own = [estimator.model] if isinstance(estimator.model, ModelSpec) else []
+    given = listed(models) or [*registry(estimator.task.name), *own]
+    by_name = {name_of(model): model for model in given}
+    for model in given:
+        if by_name[name_of(model)] != model:
+            raise InputError(f"Two of the models are called {name_of(model)!r}. Give each a name of its own.")
     extent = {
-        "models": names,
+        "models": list(by_name),
         "seeds": seeds,
         "trials": search.budget.trials,
         "minutes": search.budget.minutes,
     }
     search.folder.check_replaceable(search.setup, extent, overwrite)
-    entered = search.candidates(names)
+    entered = search.candidates(list(by_name.values()))
     from kerasforecast.search.results import collect
 
     with search.folder.opened():
         comparison = collect(search.run(entered, seeds))
         try:
-            _publish(comparison, search, extent, save_best, overwrite)
+            _publish(comparison, search, by_name[comparison.best_model], extent, save_best, overwrite)
         except Exception:
             if save_best and not search.folder.read(RESULTS):  # the tables need not go down with the model
-                _publish(comparison, search, extent, False, overwrite)
+                _publish(comparison, search, by_name[comparison.best_model], extent, False, overwrite)
             raise
     return comparison
 
 
-def tune(estimator: Estimator, data: Any, out: str | Path, **options: Any) -> Settings:
+def tune(
+    estimator: Estimator,
+    data: Any,
+    out: str | Path,
+    *,
+    trials: int | None = None,
+    minutes: float | None = None,
+    method: str = "random",
+    prune: bool = True,
+    space: Mapping[str, Any] | None = None,
+    workers: int = 1,
+    listen: str | None = None,
+    progress: bool = False,
+) -> Settings:
     """Search for the estimator's own model, without a look at the test data.
 
-    Returns the winning values of the settings that were varied. The options are those of `compare`,
-    from `trials` on.
+    Args:
+        estimator: gives the model, data options, recipe, split and seed, and is left as it is.
+        data: what the estimator's `fit` takes.
+        out: the folder for the trials. Called again, this carries on from what is there.
+        trials: how many each model gets; 10 unless `minutes` is given. With 0, nothing is tuned.
+        minutes: each model's budget of training time.
+        method: "random", "bayesian" or "hyperband".
+        prune: stop trials that fall behind.
+        space: by setting, a `Range` or a list of choices to search in place of the usual one.
+        workers: how many processes train at once.
+        listen: "HOST:PORT", for workers on other machines to join at.
+        progress: print a line for each training.
+
+    Returns:
+        The winning values of the settings that were varied.
+
+    Example:
+        >>> import kerasforecast as kf
+        >>> from kerasforecast.sensors.furnace import furnace
+        >>> table, base = furnace(rows=600)["furnace"], kf.SensorForecaster(target="displacement")
+        >>> base.set_params(settings=kf.tune(base, table, "search")).fit(table)  # doctest: +SKIP
     """
-    search = Search(estimator, data, out, **options)
+    budget = Budget(trials, minutes, method, prune)
+    search = Search(estimator, data, out, budget, space, workers, listen, progress)
     entered = search.candidates([estimator.model or estimator.task.default_model])
     with search.folder.opened():
         (model_search,) = search.run(entered, seeds=0)
@@ -98,8 +155,21 @@ def tune(estimator: Estimator, data: Any, out: str | Path, **options: Any) -> Se
 
 
 def hypermodel(estimator: Estimator, data: Any, space: Mapping[str, Any] | None = None) -> TaskHyperModel:
-    """The estimator's model on this data, as a `keras_tuner.HyperModel`."""
-    estimator.check_files()
+    """The estimator's model on this data, as a `keras_tuner.HyperModel`.
+
+    Args:
+        estimator: gives the model, data options, recipe, split and seed.
+        data: what the estimator's `fit` takes.
+        space: by setting, a `Range` or a list of choices to search in place of the usual one.
+
+    Example:
+        >>> import kerasforecast as kf
+        >>> from kerasforecast.sensors.furnace import furnace
+        >>> table, base = furnace(rows=600)["furnace"], kf.SensorForecaster(target="displacement")
+        >>> import keras_tuner
+        >>> tuner = keras_tuner.RandomSearch(kf.hypermodel(base, table), "val_loss")  # doctest: +SKIP
+    """
+    estimator._check_complete()
     data = read(estimator, data)
     from kerasforecast.search.hypermodel import TaskHyperModel
 
@@ -108,7 +178,12 @@ def hypermodel(estimator: Estimator, data: Any, space: Mapping[str, Any] | None 
 
 
 def _publish(
-    comparison: Comparison, search: Search, extent: dict[str, Any], save_best: bool, overwrite: bool
+    comparison: Comparison,
+    search: Search,
+    model: str | ModelSpec,
+    extent: dict[str, Any],
+    save_best: bool,
+    overwrite: bool,
 ) -> None:
     """Earlier results are replaced only when all of the new ones are on the disk."""
     from kerasforecast.search import report
@@ -116,11 +191,12 @@ def _publish(
     folder, estimator = search.folder, search.estimator
     best = replace(
         estimator,
-        model=comparison.best_model,
+        model=model,
         settings=comparison.settings[comparison.best_model],
         seed=comparison.best_seed,
     )
-    best_key = digest(search.data_key, asdict(best.plan()), best.refit)
+    (candidate,) = search.candidates([model])
+    best_key = digest(search.data_key, candidate.hashed(best._config()), best.refit)
     saved_key = (folder.read(RESULTS) or {}).get("best_key") if (folder.path / BEST).exists() else None
     facts = {"recipe": estimator.recipe, "budget": str(search.budget), "seeds": extent["seeds"]}
     results = {
@@ -143,7 +219,7 @@ def _publish(
     if must_train:
         # Workers return scores alone, so the model is trained once more, from the same seed.
         run_folder.check_destination(folder.path / BEST, overwrite=True)
-        search.say(f"Training {best.model}, seed {best.seed}, to keep.")
+        search.say(f"Training {comparison.best_model}, seed {best.seed}, to keep.")
         best.fit(search.data)
     with ExitStack() as files:
         for name, text in texts.items():

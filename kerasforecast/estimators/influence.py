@@ -1,25 +1,30 @@
 from dataclasses import dataclass
-from typing import Any
 
 from kerasforecast.estimators.base import Estimator
+from kerasforecast.estimators.docstrings import documented
+from kerasforecast.influence.inputs.schema import InfluenceSchema
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.task import TASK
 
 
+@documented
 @dataclass(kw_only=True, eq=False)
 class InfluenceRanker(Estimator, InfluenceOptions):
     """Ranks the nodes of a directed network.
 
-        model = InfluenceRanker(labels="sir").fit(edges)
-        model.predict(other_edges)
+    A graph is a path, a DataFrame of edges, a networkx or igraph graph or a sparse matrix, and a list holds
+    several.
 
-    A graph is a path, a DataFrame of edges, a networkx or igraph graph or a sparse matrix, and a
-    list holds several. The parameters are those of `Estimator` and of `InfluenceOptions`.
+    Example:
+        >>> from kerasforecast.influence.simulator import network
+        >>> edges = network(nodes=60)["edges"]
+        >>> InfluenceRanker(epochs=1).fit(edges).predict(edges)["rank"].iloc[0].item()
+        1
     """
 
     task = TASK
 
-    def _recall_files(self, state: dict[str, Any]) -> None:
-        if state["labels"] == "strength":
+    def _recall_tables(self, schema: InfluenceSchema) -> list[str]:
+        if schema.labels == "strength":
             self.labels = "strength"
-        self._lost_files = ["labels"] if state["labels"] == "file" else []
+        return ["labels"] if schema.labels == "file" else []

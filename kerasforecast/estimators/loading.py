@@ -15,9 +15,17 @@ def estimator_class(task: str) -> type[Estimator]:
 
 
 def load(path: str | Path) -> Estimator:
-    """Open a run folder. No code in it is executed."""
+    """Open a run folder, as a fitted estimator of its task. No code in it is executed.
+
+    Args:
+        path: a folder that `save`, `train` or `compare` wrote, with this release or an earlier one.
+
+    Example:
+        >>> import kerasforecast as kf
+        >>> kf.load("run").predict("plant.csv")  # doctest: +SKIP
+    """
     path = Path(path)
     manifest = run_folder.read_manifest(path)
     if manifest.get("task") not in TASKS:
         raise InputError(f"{path} is a run of an unknown task, {manifest.get('task')!r}.")
-    return estimator_class(manifest["task"]).restore(path, manifest)
+    return estimator_class(manifest["task"])._restore(path, manifest)

@@ -7,11 +7,12 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from kerasforecast.core.options import Format, listed, option_fields
+from kerasforecast.core.options import Format, check_number, listed, option_fields
 from kerasforecast.core.protocol import Data
 from kerasforecast.errors import InputError
 from kerasforecast.estimators import worker_config
-from kerasforecast.estimators.base import Estimator, is_read
+from kerasforecast.estimators.base import Estimator, is_read, optimizer_config
+from kerasforecast.models.spec import ModelSpec
 from kerasforecast.report import terminal
 from kerasforecast.search.budget import Budget
 from kerasforecast.search.folder import SearchFolder, digest
@@ -28,34 +29,37 @@ class Search:
         estimator: Estimator,
         source: Any,
         out: str | Path,
-        *,
-        trials: int | None = None,
-        minutes: float | None = None,
-        method: str = "random",
-        prune: bool = True,
-        space: Mapping[str, Any] | None = None,
-        workers: int = 1,
-        listen: str | None = None,
-        progress: bool = False,
+        budget: Budget,
+        space: Mapping[str, Any] | None,
+        workers: int,
+        listen: str | None,
+        progress: bool,
     ) -> None:
-        if workers < (0 if listen else 1):
-            raise InputError(f"The number of workers must be 1 or more, or 0 with --listen, not {workers}.")
-        estimator.check_files()
+        check_number("workers", workers, low=0 if listen else 1)
+        estimator._check_complete()
         estimator = with_one_split(estimator, source)
         self.estimator, self.source, self.space = estimator, source, space
         self.workers, self.progress = workers, progress
         self.listen = address(listen) if listen else None
-        self.budget = Budget(trials, minutes, method, prune)
+        self.budget = budget
         self.folder = SearchFolder(out)
         self.data = read(estimator, source)
         self.data_key = data_key(estimator, self.data)
-        fixed = estimator.given_settings()
-        choices = estimator.recipe, estimator.test_size, estimator.seed, estimator.refit, method, prune
-        self.setup = digest(self.data_key, choices, fixed, space or {})
+        fixed = estimator._given_settings()
+        choices = (
+            estimator.recipe,
+            estimator.test_size,
+            estimator.seed,
+            estimator.refit,
+            budget.method,
+            budget.prune,
+        )
+        optimizer = [optimizer_config(estimator.optimizer)] if estimator.optimizer else []
+        self.setup = digest(self.data_key, choices, fixed, space or {}, *optimizer)
         if progress:
             terminal.describe(self.data)
 
-    def candidates(self, models: Sequence[str]) -> list[Candidate]:
+    def candidates(self, models: Sequence[str | ModelSpec]) -> list[Candidate]:
         return candidates_for(self.estimator, models, self.space)
 
     def run(self, entered: Sequence[Candidate], seeds: int) -> list[ModelSearch]:
@@ -78,6 +82,10 @@ class Search:
         from kerasforecast.search.distributed.chief import serve_trials
         from kerasforecast.search.distributed.processes import LocalWorkers
 
+        if any(each.candidate.plan.spec for each in schedule.searches.values()):
+            raise InputError(
+                "Workers train registered models alone. Compare your own ModelSpec with --workers 1."
+            )
         gpus = len(tf.config.list_physical_devices("GPU"))
         with tempfile.TemporaryDirectory() as scratch:
             brief = worker_config.write(self.estimator, self.source, Path(scratch)) if self.workers else {}
@@ -105,11 +113,18 @@ def read(estimator: Estimator, source: Any) -> Data:
 
 
 def candidates_for(
-    estimator: Estimator, models: Sequence[str], space: Mapping[str, Any] | None
+    estimator: Estimator, models: Sequence[str | ModelSpec], space: Mapping[str, Any] | None
 ) -> list[Candidate]:
-    fixed = estimator.given_settings()
+    fixed = estimator._given_settings()
     return candidates(
-        estimator.task, models, estimator.recipe, fixed, space or {}, estimator.seed, estimator.test_size
+        estimator.task,
+        models,
+        estimator.recipe,
+        fixed,
+        space or {},
+        estimator.seed,
+        estimator.test_size,
+        optimizer_config(estimator.optimizer),
     )
 
 

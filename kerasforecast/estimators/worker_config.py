@@ -19,8 +19,8 @@ COMMAND = (sys.executable, "-P", "-m", "kerasforecast.estimators.worker")
 
 
 def write(estimator: Estimator, source: Any, scratch: Path) -> dict[str, Any]:
-    """Tables are passed as files in `scratch`."""
-    values, tables = {**estimator.get_params(), "source": source}, {}
+    """Tables are passed as files in `scratch`. The model and optimiser come with each assignment."""
+    values, tables = {**estimator.get_params(), "model": None, "optimizer": None, "source": source}, {}
     for name, value in values.items():
         if isinstance(value, pd.DataFrame):
             tables[name] = str(scratch / f"{name}.parquet")

@@ -1,37 +1,52 @@
-"""The influence task's entry points. Each imports what it needs, so that `--help` stays quick."""
+"""The influence task's entry points."""
 
-from pathlib import Path
 from typing import Any
 
-from kerasforecast.core.protocol import Data, Job, Predictor, Task, TrainingConfig
+from kerasforecast.core.protocol import Evaluation, Job, Task, TrainedModel, TrainingConfig
+from kerasforecast.influence.data import GraphSet
+from kerasforecast.influence.inputs.schema import InfluenceSchema
+from kerasforecast.influence.inputs.split import split_nodes
 from kerasforecast.influence.options import InfluenceOptions
+from kerasforecast.influence.predictor import InfluencePredictor
+from kerasforecast.influence.reading.read import read
 from kerasforecast.influence.recipes import RECIPES, SPACES
 from kerasforecast.runs.keras_file import load_model
 
 
-def _read(source: Any, options: InfluenceOptions) -> Data:
-    from kerasforecast.influence.reading.read import read
-
-    return read(source, options)
-
-
-def _check(data: Any, recipe: str, test_size: float | None) -> None:
-    from kerasforecast.influence.inputs.split import check_one_graph, split_nodes
-
-    check_one_graph(data, recipe == "paper")
+def _check(data: GraphSet, recipe: str, test_size: float | None) -> None:
     split_nodes(data, test_size, 0)
 
 
-def _job(data: Any, plan: TrainingConfig) -> Job:
+def _job(data: GraphSet, plan: TrainingConfig) -> Job:
     from kerasforecast.influence.fitting.job import InfluenceJob
 
     return InfluenceJob(data, plan)
 
 
-def _restore(path: Path, state: dict[str, Any]) -> Predictor:
-    from kerasforecast.influence.predictor import InfluencePredictor
+def _backtest(trained: TrainedModel, data: GraphSet, options: InfluenceOptions) -> Evaluation:
+    from kerasforecast.influence.scoring.evaluate import backtest
 
-    return InfluencePredictor(load_model(path), state)
+    return backtest(trained, data)
 
 
-TASK = Task("influence", InfluenceOptions, "has-gnn", RECIPES, SPACES, _read, _job, _restore, _check)
+def _probed(model: Any) -> Any:
+    from kerasforecast.influence.assembly.model import with_familiarity
+
+    return with_familiarity(model)
+
+
+TASK = Task(
+    name="influence",
+    options=InfluenceOptions,
+    default_model="has-gnn",
+    recipes=RECIPES,
+    spaces=SPACES,
+    read=read,
+    check=_check,
+    job=_job,
+    schema=InfluenceSchema,
+    predictor=InfluencePredictor,
+    backtest=_backtest,
+    load_model=load_model,
+    probed=_probed,
+)

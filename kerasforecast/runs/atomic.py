@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
@@ -55,8 +57,13 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
         table.rename(columns=_as_text).to_csv(scratch, index=False)
 
 
+def from_spreadsheet(text: str) -> str:
+    """Text as it was before `write_csv`."""
+    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text
+
+
 def _as_text(value: object) -> object:
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         is_number = value[0] in "+-" and value[1:].replace(".", "", 1).isdecimal()
         return value if is_number else f"'{value}"
     return value

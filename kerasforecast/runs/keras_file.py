@@ -19,17 +19,30 @@ def load_model(path: Path) -> Any:
             config = json.loads(archive.read("config.json"))
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
-    for entry in _entries(config):
-        module = str(entry.get("module") or "keras")
-        function = entry["class_name"] == "function"
-        if module.split(".")[0] not in _TRUSTED or entry["class_name"] in _RUN_CODE or function:
-            raise InputError(f"{path} refers to code ({module}.{entry['class_name']}), so it is not opened.")
-
     import keras
 
-    import kerasforecast.layers  # noqa: F401  (registers them)
+    from kerasforecast.layers.precision import full_precision  # importing the layers registers them
 
-    return keras.saving.load_model(path, compile=False, safe_mode=True)
+    check_config(config, str(path))
+    with full_precision():
+        return keras.saving.load_model(path, compile=False, safe_mode=True)
+
+
+def check_config(config: Any, holder: str) -> None:
+    """Refuse a Keras config that would import or run anything. What this process has registered is fine."""
+    import keras
+
+    registered = keras.saving.get_custom_objects()
+    for entry in _entries(config):
+        module, name = str(entry.get("module") or "keras"), entry["class_name"]
+        is_code = name in _RUN_CODE or name == "function"
+        if str(entry.get("config" if name == "function" else "registered_name")) in registered:
+            continue
+        if is_code or module.split(".")[0] not in _TRUSTED:
+            raise InputError(
+                f"{holder} refers to code ({module}.{name}), which a run never executes. A layer of your own "
+                "needs @keras.saving.register_keras_serializable, and its module imported before a load."
+            )
 
 
 def _entries(config: Any) -> Iterator[dict[str, Any]]:

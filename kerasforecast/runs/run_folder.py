@@ -5,7 +5,7 @@ import json
 import math
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -16,8 +16,9 @@ import numpy as np
 from kerasforecast import __version__
 from kerasforecast.errors import InputError
 from kerasforecast.runs.atomic import sync
+from kerasforecast.runs.migrations import migrate
 
-FORMAT = 2  # adds to format 1 only, so that opens as it is
+FORMAT = 3
 MANIFEST = "run.json"
 MODEL = "model.keras"
 METRICS = "metrics.json"
@@ -87,7 +88,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
             raise InputError(
                 f"{path / name} is missing, cut short or changed. Copy the run again, or retrain."
             )
-    return manifest
+    return migrate(manifest)
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -106,9 +107,9 @@ def _plain(value: Any) -> Any:
     """Strict JSON has neither NumPy's types nor NaN."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Collection) and not isinstance(value, str | bytes):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from kerasforecast.core.options import check_number
 from kerasforecast.errors import InputError
 
 METHODS = ("random", "bayesian", "hyperband")
@@ -18,8 +19,8 @@ class Budget:
     def __post_init__(self) -> None:
         if self.trials is None and self.minutes is None:
             self.trials = USUAL_TRIALS
-        if self.trials is not None and self.trials < 0:
-            raise InputError(f"The number of trials must be 0 or more, not {self.trials}.")
+        if self.trials is not None:
+            check_number("trials", self.trials, low=0)
         if self.minutes is not None and not 0 < self.minutes < float("inf"):
             raise InputError(f"The budget must be more than 0 minutes, not {self.minutes}.")
         if self.method not in METHODS:

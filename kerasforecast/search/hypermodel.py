@@ -8,6 +8,7 @@ import keras
 import keras_tuner
 
 from kerasforecast.core.protocol import Data, FitOptions, Task
+from kerasforecast.layers.precision import full_precision
 from kerasforecast.search.pruning_callback import PruningCallback
 from kerasforecast.search.space import Candidate
 
@@ -26,10 +27,12 @@ class TaskHyperModel(keras_tuner.HyperModel):
     def settings(self, hp: keras_tuner.HyperParameters) -> dict[str, Any]:
         return self.candidate.planned(self.candidate.draw(hp)).settings
 
+    @full_precision()
     def build(self, hp: keras_tuner.HyperParameters) -> keras.Model:
         self._job = self.task.job(self.data, self.candidate.planned(self.candidate.draw(hp)))
         return self._job.trainer
 
+    @full_precision()
     def fit(
         self,
         hp: keras_tuner.HyperParameters,
@@ -41,5 +44,5 @@ class TaskHyperModel(keras_tuner.HyperModel):
     ) -> dict[str, float]:
         """Train the model that was built last. `epochs` can shorten the estimator's, not lengthen them."""
         last_epoch = PruningCallback({} if epochs is None else {epochs - initial_epoch: -math.inf})
-        self._job.fit(FitOptions([*callbacks, last_epoch]))
+        self._job.fit(FitOptions([*callbacks, last_epoch], saves_trainer=True))
         return {"val_loss": float(self._job.validation_error())}

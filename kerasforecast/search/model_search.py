@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from kerasforecast.core.protocol import Settings, TrainingConfig
+from kerasforecast.models.spec import Range
 from kerasforecast.search import pruning
 from kerasforecast.search.budget import Budget
 from kerasforecast.search.folder import SearchFolder, digest
@@ -31,7 +32,12 @@ class ModelSearch:
         self.runs: dict[int, Outcome] = {}  # the winner's, by seed
         self.under_way: list[Assignment] = []
         self._exhausted = False
-        key = digest(data_key, asdict(candidate), budget.method, budget.prune)
+        space = {
+            name: asdict(each) if isinstance(each, Range) else each for name, each in candidate.space.items()
+        }
+        key = digest(
+            data_key, {"plan": candidate.hashed(candidate.plan), "space": space}, budget.method, budget.prune
+        )
         self._trials_folder = f"trials/{self.name}-{key}"
         self._load_trials()
 
@@ -51,7 +57,7 @@ class ModelSearch:
             self.trials[assignment.number] = trial
         else:
             if not outcome.error:
-                content = {"plan": asdict(assignment.plan), "outcome": asdict(outcome)}
+                content = {"plan": assignment.plan.to_json(), "outcome": asdict(outcome)}
                 self.folder.write(self._run_file(assignment.plan), content)
             self.runs[assignment.plan.seed] = outcome
         self.under_way.remove(assignment)
@@ -132,4 +138,4 @@ class ModelSearch:
         return f"{self._trials_folder}/{number:04}.json"
 
     def _run_file(self, plan: TrainingConfig) -> str:
-        return f"scores/{self.name}-seed{plan.seed}-{digest(self.data_key, asdict(plan))}.json"
+        return f"scores/{self.name}-seed{plan.seed}-{digest(self.data_key, self.candidate.hashed(plan))}.json"

@@ -1,6 +1,7 @@
 """Whether a lead on the test data is more than the difference between seeds."""
 
 import math
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-_HIGHER_IS_BETTER = ("r2", "kendall", "top")
+from kerasforecast.training.metrics import HIGHER_IS_BETTER
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,11 @@ def welch_margin(scores: pd.DataFrame, metric: str, first: str, second: str) -> 
     lead = float(_sign(metric) * (theirs.mean() - ours.mean()))
     if min(len(ours), len(theirs)) < 2:
         return Margin(lead, math.nan)
-    sizes = np.array([len(ours), len(theirs)])
-    variances = np.array([ours.var(ddof=1), theirs.var(ddof=1)]) / sizes
-    if not variances.any():
+    if not (np.ptp(ours) or np.ptp(theirs)):
         return Margin(lead, 0.0)
-    freedom = 1 / ((variances / variances.sum()) ** 2 / (sizes - 1)).sum()
-    return Margin(lead, float(stats.t.ppf(0.975, freedom) * math.sqrt(variances.sum())))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a baseline does not vary
+        low, high = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    return Margin(lead, float(high - low) / 2)
 
 
 def verdict(scores: pd.DataFrame, baselines: Collection[str]) -> list[str]:
@@ -61,4 +61,4 @@ def verdict(scores: pd.DataFrame, baselines: Collection[str]) -> list[str]:
 
 
 def _sign(metric: str) -> int:
-    return -1 if metric.startswith(_HIGHER_IS_BETTER) else 1
+    return -1 if HIGHER_IS_BETTER[metric] else 1

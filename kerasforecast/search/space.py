@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from kerasforecast.core.protocol import Settings, Task, TrainingConfig
 from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError
-from kerasforecast.models.spec import Range
+from kerasforecast.models.spec import ModelSpec, Range
 from kerasforecast.training.settings import default_settings, make_config, search_space
 
 if TYPE_CHECKING:
@@ -25,6 +25,14 @@ class Candidate:
 
     plan: TrainingConfig
     space: dict[str, Dimension]
+    added: Settings = field(default_factory=dict)  # see `Task.added`
+
+    def hashed(self, plan: TrainingConfig) -> dict[str, Any]:
+        """What a stored training is found by."""
+        settings = {
+            name: value for name, value in plan.settings.items() if (name, value) not in self.added.items()
+        }
+        return replace(plan, settings=settings).to_json()
 
     def planned(self, values: Settings) -> TrainingConfig:
         return replace(self.plan, settings={**self.plan.settings, **values})
@@ -44,16 +52,17 @@ class Candidate:
 
 def candidates(
     task: Task,
-    models: Sequence[str],
+    models: Sequence[str | ModelSpec],
     recipe: str,
     fixed: Mapping[str, Any],
     ranges: Mapping[str, Any],
     seed: int,
     test_size: float | None,
+    optimizer: Any = None,
 ) -> list[Candidate]:
     """The user's `fixed` settings and `ranges` each apply to those of the models that have the setting."""
-    known = {model: default_settings(task, model, recipe) for model in models}
-    names = sorted({name for settings in known.values() for name in settings})
+    known = [default_settings(task, model, recipe) for model in models]
+    names = sorted({name for settings in known for name in settings})
     for name in (*fixed, *ranges):
         if name not in names:
             hint = did_you_mean(name, names) or f" They have: {', '.join(names)}."
@@ -61,15 +70,15 @@ def candidates(
         if name in fixed and name in ranges:
             raise InputError(f"{name} is given both a value and a range to search. Leave one out.")
     found = []
-    for model, settings in known.items():
+    for model, settings in zip(models, known, strict=True):
         plan = make_config(
-            task, model, recipe, {k: v for k, v in fixed.items() if k in settings}, seed, test_size
+            task, model, recipe, {k: v for k, v in fixed.items() if k in settings}, seed, test_size, optimizer
         )
         own = {name: _typed(task, plan, name, each) for name, each in ranges.items() if name in settings}
         usual = {name: each for name, each in search_space(task, model, recipe).items() if name not in fixed}
         # A user who narrows a range does not want a winner from outside it.
         start = {name: nearest(each, plan.settings[name]) for name, each in own.items()}
-        found.append(Candidate(replace(plan, settings=plan.settings | start), usual | own))
+        found.append(Candidate(replace(plan, settings=plan.settings | start), usual | own, task.added))
     return found
 
 
@@ -98,7 +107,7 @@ def _typed(task: Task, plan: TrainingConfig, name: str, given: Any) -> Dimension
     """A user's range, checked by the rules for a single value of that setting."""
 
     def checked(value: Any) -> Any:
-        return make_config(task, plan.model, plan.recipe, {name: value}).settings[name]
+        return make_config(task, plan.spec or plan.model, plan.recipe, {name: value}).settings[name]
 
     given = parse(name, given) if isinstance(given, str) else given
     if isinstance(given, list | tuple | range) and len(given):

@@ -45,7 +45,10 @@ def run(task: Task, data: Data, assignment: Assignment) -> Outcome:
     started = time.monotonic()
     logging.getLogger("tensorflow").addFilter(_is_worth_logging)
     try:
-        return _train(task, data, assignment, started)
+        from kerasforecast.layers.precision import full_precision
+
+        with full_precision():
+            return _train(task, data, assignment, started)
     except OSError:
         raise  # the machine's fault, not to be remembered as these settings'
     except Exception as error:

@@ -1,7 +1,7 @@
 """A plant's readings on a regular grid of time steps."""
 
 import hashlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.core.notes import Notes
+from kerasforecast.core.records import hashed_fields
 from kerasforecast.io.parsing.clock import Clock
 
 Bounds = list[float | None]  # low and high; None leaves a side open
@@ -91,7 +92,13 @@ class Readings:
         }
 
     def fingerprint(self) -> str:
-        choices = (asdict(self.columns), self.series_names, self.steps, self.lookback, self.validation_size)
+        choices = (
+            hashed_fields(self.columns),
+            self.series_names,
+            self.steps,
+            self.lookback,
+            self.validation_size,
+        )
         digest = hashlib.sha256(repr(choices).encode())
         for part in (pd.util.hash_pandas_object(self.frame), pd.util.hash_pandas_object(self.times)):
             digest.update(part.to_numpy().tobytes())

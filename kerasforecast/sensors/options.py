@@ -5,15 +5,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from kerasforecast.core.options import Format, Names, option
+from kerasforecast.limits import LIMITS
 
 
 @dataclass(kw_only=True)
 class SensorOptions(Format):
     target: Names = option((), "A column to forecast.", many=True, metavar="COL")
-    horizon: int = option(1, "How many steps ahead to forecast.", kind=int)
-    delay: int | None = option(None, "Forecast this one step alone.", kind=int)
-    lookback: int | None = option(None, "How many past steps a forecast reads.", kind=int)
-    validation_size: int | None = option(None, "How many time steps to validate on.", kind=int)
+    horizon: int = option(
+        1, "How many steps ahead to forecast.", kind=int, low=1, high=LIMITS["horizon steps"]
+    )
+    delay: int | None = option(
+        None, "Forecast this one step alone.", kind=int, low=1, high=LIMITS["horizon steps"]
+    )
+    lookback: int | None = option(
+        None, "How many past steps a forecast reads.", kind=int, low=1, high=LIMITS["look-back steps"]
+    )
+    validation_size: int | None = option(
+        None, "How many time steps to validate on.", kind=int, low=1, high=LIMITS["rows"]
+    )
     time: Names = option((), "The time column; twice if date and time are apart.", many=True, metavar="COL")
     series: str | None = option(None, "The column that tells series apart.", metavar="COL")
     known: Names = option((), "A column whose future is known.", many=True, metavar="COL")

@@ -1,78 +1,59 @@
 """A trained sensor model: forecasting from new readings."""
 
-from functools import cached_property
 from typing import Any
 
-import keras
 import numpy as np
 import pandas as pd
 
-from kerasforecast.core.protocol import Arrays, Evaluation, TensorDoc
+from kerasforecast.core.arrays import finite
+from kerasforecast.core.findings import Finding
+from kerasforecast.core.protocol import Arrays, Prediction, Runtime, TensorDoc
 from kerasforecast.errors import InputError
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.inputs import checks
-from kerasforecast.sensors.inputs.origins import history_length, last_observed, observed_rows, origins_within
+from kerasforecast.sensors.inputs.origins import history_length, last_observed
 from kerasforecast.sensors.inputs.schema import InputSchema
 from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading.future import read_future
 from kerasforecast.sensors.reading.read import read
 from kerasforecast.sensors.table import forecast_table
-from kerasforecast.training.runner import Runner, finite
 
 
 class SensorPredictor:
-    def __init__(self, keras_model: keras.Model, state: dict[str, Any]) -> None:
-        self.keras_model, self.state = keras_model, state
-        self.schema = InputSchema.from_json(state["layout"])
+    def __init__(self, schema: InputSchema, runtime: Runtime) -> None:
+        self.schema, self.runtime = schema, runtime
 
     def read(self, source: Any, options: SensorOptions) -> Readings:
-        self._options = options
         return read(source, options, like=(self.schema.columns, self.schema.clock))
 
-    def predict(self, data: Readings, future: Any = None) -> pd.DataFrame:
-        origins, times, request = self._prepare(data, future)
-        return forecast_table(data, origins, times, self.reply(request))
+    def predict(self, data: Readings, options: SensorOptions, future: Any = None) -> Prediction:
+        origins, times, request, findings = self._prepare(data, options, future)
+        return Prediction(forecast_table(data, origins, times, self.run(request)), findings)
 
-    def backtest(self, data: Readings) -> Evaluation:
-        from kerasforecast.sensors.scoring.evaluate import evaluate
+    def request(self, data: Readings, options: SensorOptions, future: Any = None) -> Arrays:
+        return self._prepare(data, options, future)[2]
 
-        schema = self.schema
-        origins = origins_within(data, observed_rows(data), schema.lookback)
-        if not len(origins):
-            raise InputError(
-                f"A backtest needs {schema.lookback + schema.horizon} unbroken rows: "
-                f"{schema.lookback} to look back on and {schema.horizon} to score."
-            )
-        checks.of_overlap(schema, data.times[origins], self.state["seen_until"])
-        checks.of_series(schema, data)
-        checks.of_labels(schema, data.frame)
-        return evaluate(self, Windows(data, schema), origins)
+    def run(self, request: Arrays) -> Arrays:
+        return finite(self.runtime(request), "Declare bad readings with --missing or --valid.")
 
-    def request(self, data: Readings, future: Any = None) -> Arrays:
-        return self._prepare(data, future)[2]
+    def tensor_docs(self) -> dict[str, TensorDoc]:
+        return self.schema.tensor_docs()
 
-    def reply(self, request: Arrays) -> Arrays:
-        return finite(self._runner(request), "Declare bad readings with --missing or --valid.")
-
-    def ports(self) -> dict[str, TensorDoc]:
-        return self.schema.ports()
-
-    @cached_property
-    def _runner(self) -> Runner:
-        return Runner(self.keras_model)
-
-    def _prepare(self, data: Readings, future: Any) -> tuple[np.ndarray, pd.Index, Arrays]:
-        """Each series' origin, the times of its forecast steps, and the model's inputs."""
+    def _prepare(
+        self, data: Readings, options: SensorOptions, future: Any
+    ) -> tuple[np.ndarray, pd.Index, Arrays, list[Finding]]:
+        """Each series' origin, its forecast's times, the model's inputs and what is doubtful in them."""
         schema, windows, origins = self.schema, Windows(data, self.schema), self._origins(data)
         request = windows.past(origins)
+        findings: list[Finding] = []
         times = data.clock.after(data.times[origins], schema.horizon)
         if schema.columns.known:
-            known = self._known(data, origins, times, future)
+            known = self._known(data, options, origins, times, future)
             for name in ("known", "known_categories"):
                 if name in schema.inputs:
                     request[name] = windows.table(known, name).reshape(len(origins), schema.horizon, -1)
-            checks.of_labels(schema, known)
+            findings += checks.new_labels(schema, known)
         elif future is not None:
             raise InputError(
                 "This model was trained without --known columns, so a future table would change nothing."
@@ -80,8 +61,8 @@ class SensorPredictor:
         times = times[schema.steps[0] - 1 :: 1 if len(schema.steps) > 1 else schema.horizon]
         if schema.calendar:
             request["times"] = schema.wall_seconds(times).reshape(len(origins), -1)
-        checks.of_request(schema, data, origins, request)
-        return origins, times, request
+        findings += checks.of_request(schema, data, origins, request)
+        return origins, times, request, findings
 
     def _origins(self, data: Readings) -> np.ndarray:
         origins, needed = last_observed(data), self.schema.lookback
@@ -99,12 +80,14 @@ class SensorPredictor:
             )
         return origins
 
-    def _known(self, data: Readings, origins: np.ndarray, times: pd.Index, future: Any) -> pd.DataFrame:
+    def _known(
+        self, data: Readings, options: SensorOptions, origins: np.ndarray, times: pd.Index, future: Any
+    ) -> pd.DataFrame:
         """From the future table or, without one, from the rows that follow each series' last reading."""
         known, horizon = self.schema.columns.known, self.schema.horizon
         series = data.series[origins].repeat(horizon)
         if future is not None:
-            return read_future(future, self._options, data, times, series)
+            return read_future(future, options, data, times, series)
         rows = (origins[:, None] + np.arange(1, horizon + 1)).ravel()
         inside = np.minimum(rows, len(data.frame) - 1)
         table = data.frame[known].iloc[inside]

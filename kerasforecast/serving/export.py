@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import tensorflow as tf
 
-from kerasforecast.core.protocol import Arrays, Predictor
+from kerasforecast.core.protocol import Arrays, TrainedModel
 from kerasforecast.errors import InputError
 from kerasforecast.serving import config, extras, saved_model
 from kerasforecast.serving.signature import Signature, breaking_changes
@@ -54,7 +54,12 @@ class Export:
 
 
 def export(
-    trained: Predictor, example: Arrays, to: Path, *, scores: dict[str, float], allow_breaking: bool = False
+    trained: TrainedModel,
+    example: Arrays,
+    to: Path,
+    *,
+    scores: dict[str, float],
+    allow_breaking: bool = False,
 ) -> Export:
     """Add a version to the folder `to`. If anything goes wrong, what the server sees is unchanged."""
     versions, signature = Versions(to), Signature.of(trained)
@@ -82,12 +87,12 @@ def export(
     return Export(versions.folder / str(number), difference, scores, live, live_scores, bool(pinned), notes)
 
 
-def _exact_reply(trained: Predictor, example: Arrays) -> Arrays:
+def _exact_reply(trained: TrainedModel, example: Arrays) -> Arrays:
     """By default a recent GPU multiplies with 10 bits of precision, too few to check a CPU against."""
     was_enabled = tf.config.experimental.tensor_float_32_execution_enabled()
     tf.config.experimental.enable_tensor_float_32_execution(False)
     try:
-        return trained.reply(example)
+        return trained.predictor.run(example)
     finally:
         tf.config.experimental.enable_tensor_float_32_execution(was_enabled)
 

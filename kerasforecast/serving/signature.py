@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kerasforecast.core.protocol import Predictor, TensorDoc
+    from kerasforecast.core.protocol import TensorDoc, TrainedModel
 
 NAME = "serving_default"
 
@@ -20,6 +20,7 @@ class Tensor:
     axes: list[str] = field(default_factory=list)  # names for all of the axes, or for the first few
     columns: list[str] = field(default_factory=list)
     ids: dict[str, list[str]] = field(default_factory=dict)
+    facts: list[str] | None = None  # None in an export that has them within `meaning` alone
 
     def layout(self) -> str:
         """Such as `float32 [batch, 24 steps, 7 columns]`."""
@@ -37,8 +38,8 @@ class Signature:
     outputs: dict[str, Tensor]
 
     @classmethod
-    def of(cls, trained: Predictor) -> Signature:
-        model, ports = trained.keras_model, trained.ports()
+    def of(cls, trained: TrainedModel) -> Signature:
+        model, ports = trained.keras_model, trained.predictor.tensor_docs()
         return cls(_tensors(model.input, ports), _tensors(model.output, ports))
 
     @classmethod
@@ -62,6 +63,7 @@ def _tensors(symbols: Mapping[str, Any], ports: Mapping[str, TensorDoc]) -> dict
             ["batch", *port.axes],
             list(port.columns),
             {column: list(ids) for column, ids in port.ids.items()},
+            list(port.facts),
         )
     return tensors
 
@@ -90,7 +92,9 @@ def _changes(old: Tensor, new: Tensor, side: str) -> Iterator[str]:
         yield f"was {old.layout()} and is now {new.layout()}"
     if old.columns and old.columns != new.columns:
         yield f"had the columns {old.columns} and now has {new.columns}"
-    if old.meaning and old.meaning != new.meaning:
+    facts = new.facts or []
+    before = [fact for fact in facts if fact in old.meaning] if old.facts is None else old.facts
+    if old.meaning and before != facts:
         yield f"meant {old.meaning!r} and now means {new.meaning!r}"
     for column, ids in new.ids.items() if side == "input" else ():
         if lost := sorted(set(old.ids.get(column, ())) - set(ids)):

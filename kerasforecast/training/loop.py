@@ -1,41 +1,58 @@
 """The fit loop: Keras's own, with early stopping, resuming and a stop on a non-finite loss."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from kerasforecast.core.protocol import FitOptions, History, Settings
+from kerasforecast.core.protocol import FitOptions, History, Settings, TrainingConfig
+from kerasforecast.errors import InputError
 from kerasforecast.training.early_stopping import ResumableEarlyStopping
 from kerasforecast.training.fused_adam import FusedAdam
-from kerasforecast.training.progress import ProgressBar
+from kerasforecast.training.progress import EpochBar
 
 # Several steps a call save a millisecond each, but take a second longer to trace. Only long fits gain.
 LONG_PATIENCE = 8
 
 
 def compile_trainer(
-    trainer: keras.Model, settings: Settings, loss: Any, steps_per_call: int = 1, **options: Any
+    trainer: keras.Model, config: TrainingConfig, loss: Any, steps_per_call: int = 1, **options: Any
 ) -> None:
-    """Compile with Adam. Reads `learning_rate` and, if set, `weight_decay`, `clip_norm` and `averaging`.
-
-    `averaging` is the momentum of a running mean of the weights, which is what gets validated and kept.
-    """
-    averaging = settings.get("averaging", 0.0)
-    optimizer = FusedAdam(
-        settings["learning_rate"],
-        weight_decay=settings.get("weight_decay") or None,
-        global_clipnorm=settings.get("clip_norm") or None,
-        use_ema=averaging > 0,
-        ema_momentum=averaging,
-    )
     # Keras crashes on several steps a call when there are several replicas.
-    if tf.distribute.has_strategy() or settings.get("patience", LONG_PATIENCE) < LONG_PATIENCE:
+    if tf.distribute.has_strategy() or config.settings.get("patience", LONG_PATIENCE) < LONG_PATIENCE:
         steps_per_call = 1
     options.setdefault("jit_compile", False)
-    trainer.compile(optimizer, loss, steps_per_execution=steps_per_call, **options)
+    trainer.compile(
+        _optimizer(config.optimizer, config.settings), loss, steps_per_execution=steps_per_call, **options
+    )
     # Variables made during the first step would have that step traced twice.
     trainer.optimizer.build(trainer.trainable_variables)
+
+
+def _optimizer(chosen: str | dict[str, Any] | None, settings: Settings) -> keras.Optimizer:
+    """Reads `learning_rate` and, if set, `weight_decay`, `clip_norm` and `averaging`.
+
+    `averaging` is the momentum of a running mean of the weights, which is what gets validated and kept.
+    An optimiser that the user configured is taken as it is.
+    """
+    if isinstance(chosen, dict):
+        return keras.optimizers.deserialize(chosen)
+    try:
+        kind = FusedAdam if chosen is None else type(keras.optimizers.get(chosen))
+    except (ValueError, TypeError):
+        raise InputError(
+            f"Keras has no optimiser {chosen!r}. Give --optimizer a name such as adamw."
+        ) from None
+    averaging = settings.get("averaging", 0.0)
+    limits = {"weight_decay": settings.get("weight_decay"), "global_clipnorm": settings.get("clip_norm")}
+    return kind(
+        settings["learning_rate"],
+        use_ema=averaging > 0,
+        ema_momentum=averaging,
+        **{name: value for name, value in limits.items() if value},
+    )
 
 
 def fit(
@@ -47,18 +64,22 @@ def fit(
     epochs: int,
     patience: int,
     control: FitOptions,
+    snapshot: Callable[[], keras.Model] | None = None,
 ) -> History:
     """Train on `steps` of the endless `batches` an epoch, and end on the weights that validated best.
 
     `steps` must be a multiple of the trainer's steps per call. Without validation, the last weights stay.
+    A callback that saves its model, as ModelCheckpoint does, saves the `snapshot`.
     """
+    for method in ("save", "save_weights") if snapshot and not control.saves_trainer else ():
+        setattr(trainer, method, partial(_save_snapshot, trainer, snapshot, method))
     stopping = ResumableEarlyStopping(patience, control.checkpoint)
     done = stopping.resume(trainer)
     callbacks = [stopping, *control.callbacks]
     if trainer.optimizer.use_ema and validation is not None:
         callbacks.append(keras.callbacks.SwapEMAWeights())
     if control.progress:
-        callbacks.append(ProgressBar())
+        callbacks.append(EpochBar())
     if tf.distribute.has_strategy():
         batches, validation = _evened(batches), None if validation is None else _evened(validation)
     trainer.fit(
@@ -73,6 +94,15 @@ def fit(
     )
     stopping.keep_best()
     return stopping.history
+
+
+def _save_snapshot(trainer: keras.Model, snapshot: Any, method: str, *arguments: Any, **options: Any) -> None:
+    weights = trainer.get_weights()
+    trainer.optimizer.finalize_variable_values(trainer.trainable_variables)  # the average, as is validated
+    try:
+        getattr(snapshot(), method)(*arguments, **options)
+    finally:
+        trainer.set_weights(weights)
 
 
 def _evened(batches: tf.data.Dataset) -> tf.data.Dataset:

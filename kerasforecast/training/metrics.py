@@ -16,6 +16,11 @@ METRICS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
     "medae": lambda _, error: np.median(np.abs(error)),
     "r2": _r2,
 }
+# Every score that a task reports, and the way in which it improves.
+HIGHER_IS_BETTER = {
+    **dict.fromkeys(("rmse", "mse", "mae", "medae"), False),
+    **dict.fromkeys(("r2", "kendall_tau", "top_k_overlap"), True),
+}
 
 
 def score(actual: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -> dict[str, float]:
@@ -23,12 +28,6 @@ def score(actual: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -> di
     seen = ~np.isnan(actual)
     actual, error = actual[seen], (predicted - actual)[seen]
     return {name: float(METRICS[name](actual, error)) if len(actual) else np.nan for name in names}
-
-
-def coverage(actual: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
-    """The share of actual values that lie within their band."""
-    seen = ~np.isnan(actual)
-    return float(np.mean(((low <= actual) & (actual <= high))[seen])) if seen.any() else np.nan
 
 
 def compared_with(error: float, baseline: float) -> str:

@@ -1,9 +1,10 @@
 """Running a Keras model on arrays."""
 
 import re
+from functools import cached_property
+from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 
 from kerasforecast.core.protocol import Arrays
@@ -18,13 +19,17 @@ class Runner:
     """Calls a model with dict inputs and outputs. It is traced once, whatever the sizes of later requests."""
 
     def __init__(self, model: keras.Model, only: list[str] | None = None) -> None:
-        self._specs = input_specs(model)
+        self._model, self._only, self._specs = model, only, input_specs(model)
+
+    @cached_property
+    def _call(self) -> Any:
+        model, only = self._model, self._only
 
         def call(inputs: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
             outputs = model(inputs, training=False)
             return {name: outputs[name] for name in only or outputs}
 
-        self._call = tf.function(call, autograph=False).get_concrete_function(self._specs)
+        return tf.function(call, autograph=False).get_concrete_function(self._specs)
 
     def __call__(self, request: Arrays) -> Arrays:
         inputs = {name: tf.constant(request[name], spec.dtype) for name, spec in self._specs.items()}
@@ -38,12 +43,8 @@ class Runner:
         return {name: tensor.numpy() for name, tensor in outputs.items()}
 
 
-def joined(replies: list[Arrays]) -> Arrays:
-    """The replies to several batches, as one."""
-    return {name: np.concatenate([reply[name] for reply in replies]) for name in replies[0]}
-
-
-def finite(reply: Arrays, advice: str) -> Arrays:
-    if not all(np.isfinite(values).all() for values in reply.values()):
-        raise InputError(f"The data's values are too large to forecast from. {advice}")
-    return reply
+def probe(inputs: dict[str, Any], outputs: dict[str, Any]) -> Runner:
+    """Runs a part of a model."""
+    # Keras wants every input to reach an output.
+    model = keras.Model(inputs, {**outputs, **{f"unused_{name}": x for name, x in inputs.items()}})
+    return Runner(model, list(outputs))

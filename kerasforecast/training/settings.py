@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from kerasforecast import models
+import click
+
 from kerasforecast.core.protocol import Settings, Task, TrainingConfig
 from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError
+from kerasforecast.models.registry import find
+from kerasforecast.models.spec import ModelSpec
 
 _MAY_BE_ZERO = (
     "dropout",
@@ -22,52 +25,56 @@ _MAY_BE_ZERO = (
     "window",
 )
 _BELOW_ONE = ("dropout", "averaging")
-_WORDS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
 
 
-def default_settings(task: Task, model: str, recipe: str) -> Settings:
+def name_of(model: str | ModelSpec) -> str:
+    return model if isinstance(model, str) else model.name
+
+
+def default_settings(task: Task, model: str | ModelSpec, recipe: str) -> Settings:
     if recipe not in task.recipes:
         raise InputError(f"There is no recipe {recipe!r}. Choose from: {', '.join(task.recipes)}.")
-    spec = models.find(task.name, model)
+    spec = find(task.name, model)
     return {**task.recipes[recipe], **spec.settings, **spec.recipes.get(recipe, {})}
 
 
-def search_space(task: Task, model: str, recipe: str) -> dict[str, Any]:
-    return {**task.spaces[recipe], **models.find(task.name, model).space}
+def search_space(task: Task, model: str | ModelSpec, recipe: str) -> dict[str, Any]:
+    return {**task.spaces[recipe], **find(task.name, model).space}
 
 
 def make_config(
     task: Task,
-    model: str,
+    model: str | ModelSpec,
     recipe: str,
     overrides: Mapping[str, Any],
     seed: int = 0,
     test_size: float | None = None,
+    optimizer: Any = None,
 ) -> TrainingConfig:
     settings = default_settings(task, model, recipe)
     for name, value in overrides.items():
         if name not in settings:
             hint = did_you_mean(name, settings) or f" It has: {', '.join(sorted(settings))}."
-            raise InputError(f"{model} has no setting {name!r}.{hint}")
+            raise InputError(f"{name_of(model)} has no setting {name!r}.{hint}")
         settings[name] = typed_like(settings[name], name, value)
-    return TrainingConfig(model, recipe, settings, seed, test_size)
+    return TrainingConfig(
+        name_of(model),
+        recipe,
+        settings,
+        seed,
+        test_size,
+        optimizer,
+        None if isinstance(model, str) else model,
+    )
 
 
 def typed_like(usual: Any, name: str, value: Any) -> Any:
     """`value`, which may be text from the command line, in the type of the setting's usual value."""
     if isinstance(usual, bool):
-        if str(value).lower() not in _WORDS:
-            raise InputError(f"The setting {name} must be true or false, not {value!r}.")
-        return _WORDS[str(value).lower()]
+        try:
+            return click.BOOL(str(value))
+        except click.BadParameter:
+            raise InputError(f"The setting {name} must be true or false, not {value!r}.") from None
     if not isinstance(usual, Real):
         return value
     whole = isinstance(usual, int)

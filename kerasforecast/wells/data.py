@@ -1,7 +1,7 @@
 """A field's history as one array of wells, months and columns."""
 
 import hashlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from kerasforecast.core.notes import Notes
 from kerasforecast.core.options import Format
+from kerasforecast.core.records import hashed_fields
 
 NEW_WELL = ""  # in place of the name of a well that the model was not trained on
 CARRY = 3  # months for which a well's last report stands in for a missing one
@@ -149,5 +150,20 @@ class Field:
         }
 
     def fingerprint(self) -> str:
-        about = (asdict(self.columns), asdict(self.locations), self.wells, str(self.months[0]), self.horizon)
+        about = (
+            hashed_fields(self.columns),
+            hashed_fields(self.locations),
+            self.wells,
+            str(self.months[0]),
+            self.horizon,
+        )
         return hashlib.sha256(repr(about).encode() + self.values.tobytes()).hexdigest()
+
+
+def field_totals(actual: np.ndarray) -> np.ndarray:
+    """The sum over the wells' axis, or NaN if no well reported."""
+    return np.where(np.isnan(actual).all(axis=1), np.nan, np.nansum(actual, axis=1))
+
+
+def water_cut(oil: np.ndarray, water: np.ndarray) -> np.ndarray:
+    return water / np.where(oil + water > 0, oil + water, np.nan)

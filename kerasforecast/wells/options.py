@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kerasforecast.core.options import Format, Names, option
+from kerasforecast.limits import LIMITS
 
 
 @dataclass(kw_only=True)
@@ -19,7 +20,9 @@ class WellOptions(Format):
         None, "A table of injector-producer pairs.", metavar="FILE", file=True, at_predict=True
     )
     wells_sheet: str | None = option(None, "The sheet to read from --wells.", metavar="NAME", at_predict=True)
-    horizon: int = option(1, "How many months ahead to forecast.", kind=int)
+    horizon: int = option(
+        1, "How many months ahead to forecast.", kind=int, low=1, high=LIMITS["horizon steps"]
+    )
     target: Names = option((), "A volume to forecast. Oil, unless given.", many=True, metavar="COL")
     known: Names = option((), "A column that a plan will give.", many=True, metavar="COL")
     well: str | None = option(None, "The column of well names.", metavar="COL")

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.core.protocol import Arrays
-from kerasforecast.wells.assembly.volumes import KINDS, field_totals, water_cut
-from kerasforecast.wells.data import Field
+from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
+from kerasforecast.forecasting.table import forecast_rows
+from kerasforecast.wells.data import Field, field_totals, water_cut
 
 FIELD = "(field)"
 WATER_CUT = "water_cut"
@@ -18,31 +19,24 @@ def forecast_table(
     columns = field.columns
     targets = columns.targets
     has_produced = np.maximum.accumulate(field.producing, axis=1)[:, origins].T
-    shown = (has_produced | (reply["p90"] > 0).any(axis=(2, 3)))[..., None, None]
+    shown = (has_produced | (reply[QUANTILES.high] > 0).any(axis=(2, 3)))[..., None, None]
 
     def rows(series: list[str], names: list[str], values: list[np.ndarray], keep: np.ndarray) -> pd.DataFrame:
         keep = np.broadcast_to(keep, values[0].shape)
         if actual is not None:
             keep = keep & ~np.isnan(values[-1])
         origin, well, step, target = np.nonzero(keep)
-        return pd.DataFrame(
-            {
-                "series": np.array(series, object)[well],
-                "target": np.array(names, object)[target],
-                "origin": field.stamps(origins)[origin],
-                "time": field.stamps(np.arange(len(field.months) + field.horizon))[
-                    origins[origin] + step + 1
-                ],
-                "step": step + 1,
-                **{name: part[keep] for name, part in zip([*KINDS, "actual"], values, strict=False)},
-            }
-        )
+        stamps = field.stamps(np.arange(len(field.months) + field.horizon))
+        keys = np.array(series, object)[well], np.array(names, object)[target]
+        when = stamps[origins[origin]], stamps[origins[origin] + step + 1], step + 1
+        columns = zip([*QUANTILES.outputs, "actual"], values, strict=False)
+        return forecast_rows((*keys, *when), {name: part[keep] for name, part in columns})
 
     truth = [] if actual is None else [actual]
-    tables = [rows(field.wells, targets, [reply[kind] for kind in KINDS] + truth, shown)]
-    if f"{WATER_CUT}_p50" in reply:
+    tables = [rows(field.wells, targets, [reply[kind] for kind in QUANTILES.outputs] + truth, shown)]
+    if f"{WATER_CUT}_{MEDIAN}" in reply:
         oil, water = ([targets.index(str(name))] for name in (columns.oil, columns.water))
-        cuts = [reply[f"{WATER_CUT}_{kind}"][..., None] for kind in KINDS]
+        cuts = [reply[f"{WATER_CUT}_{kind}"][..., None] for kind in QUANTILES.outputs]
         cuts += [water_cut(part[..., oil], part[..., water]) for part in truth]
         flowing = reply["forecast"][..., oil] + reply["forecast"][..., water] > 0
         tables.append(rows(field.wells, [WATER_CUT], cuts, flowing))
@@ -57,7 +51,9 @@ def forecast_table(
                 [part.cumsum(axis=1) for part in totals],
             ),
         ):
-            values = [part[:, None] for part in [reply[f"{prefix}_{kind}"] for kind in KINDS] + truths]
+            values = [
+                part[:, None] for part in [reply[f"{prefix}_{kind}"] for kind in QUANTILES.outputs] + truths
+            ]
             tables.append(
                 rows([FIELD], names, values, np.array(True)).sort_values(["target", "origin", "step"])
             )

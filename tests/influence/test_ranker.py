@@ -1,6 +1,7 @@
 """The task as a user meets it."""
 
 import json
+from dataclasses import asdict
 
 import keras
 import networkx as nx
@@ -11,7 +12,8 @@ import tensorflow as tf
 
 import kerasforecast as kf
 from kerasforecast.core.protocol import FitOptions
-from kerasforecast.influence import network, simulator
+from kerasforecast.influence import data as graph_data
+from kerasforecast.influence import simulator
 from kerasforecast.influence.inputs.split import split_nodes
 from kerasforecast.influence.scoring.evaluate import kendall
 from kerasforecast.influence.task import TASK
@@ -128,7 +130,7 @@ def test_no_test_label_reaches_the_model():
         job.fit(FitOptions())
         trained = job.finish()
         return (
-            trained.state,
+            asdict(trained.predictor.schema),
             job.validation_error(),
             [w.tolist() for w in trained.keras_model.get_weights()],
         )
@@ -139,7 +141,7 @@ def test_no_test_label_reaches_the_model():
 def test_weights_reach_the_labels_but_not_the_model(model):
     plain, heavy = (networks(edges, labels="strength") for edges in (EDGES, EDGES.assign(weight=9)))
     assert not np.array_equal(plain.labels, heavy.labels)
-    np.testing.assert_equal(model.trained_.request(plain), model.trained_.request(heavy))
+    np.testing.assert_equal(model.trained_.predictor.request(plain), model.trained_.predictor.request(heavy))
 
 
 @pytest.mark.parametrize("form", ["plain", "log", "outbreak", "per-edge"])
@@ -152,13 +154,15 @@ def test_a_table_of_some_labels_finds_its_form_and_ranks_the_rest(form):
         "per-edge": networks(OTHER, labels="strength").labels,
     }[form]
     trained = linear_path(networks(OTHER, labels=pd.Series(truth, data.members[0].graph.ids)[::2]))
-    assert trained.state["label_form"] == form
-    assert kendall(truth[1::2], trained.values(data)[1::2]) > 0.85
+    assert trained.predictor.schema.label_form == form
+    assert kendall(truth[1::2], trained.predictor.by_node(data)["predicted"][1::2]) > 0.85
 
 
 def test_backtest_uses_the_kind_of_label_that_was_learned():
     trained = linear_path(networks(EDGES, labels="strength"))
-    table = trained.backtest(trained.read(OTHER, TASK.options())).predictions.set_index("node")
+    table = TASK.backtest(trained, trained.predictor.read(OTHER, TASK.options()), None).predictions.set_index(
+        "node"
+    )
     assert table["actual"].sum() == OTHER["weight"].sum()
 
 
@@ -197,7 +201,7 @@ def test_features_and_labels_are_computed_once_for_many_jobs(monkeypatch):
     data = networks(EDGES, runs=100)
     TASK.job(data, make_config(TASK, "has-gnn", "default", SMALL))
     for name in ("centrality", "sir", "operators", "spread_estimates"):
-        monkeypatch.setattr(network, name, None)
+        monkeypatch.setattr(graph_data, name, None)
     assert len(TASK.job(data, make_config(TASK, "digcn", "paper", SMALL, seed=1)).labels) == 120
 
 

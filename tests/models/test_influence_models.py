@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from kerasforecast import models
-from kerasforecast.core.protocol import FitOptions
+from kerasforecast.core.protocol import FitOptions, TrainedModel
 from kerasforecast.errors import InputError
 from kerasforecast.influence import simulator
 from kerasforecast.influence.task import TASK
+from kerasforecast.models.registry import registry
+from kerasforecast.training.runner import Runner
 from kerasforecast.training.settings import make_config
 from tests.influence.helpers import networks
 from tests.serving.check import check_export, refusal
@@ -42,18 +43,21 @@ def as_a_server_pads(requests):
 
 
 def test_the_registry_has_the_papers_models():
-    assert set(models.registry("influence")) >= set(NAMES)
+    assert set(registry("influence")) >= set(NAMES)
 
 
-@pytest.mark.parametrize("name", models.registry("influence"))
+@pytest.mark.parametrize("name", registry("influence"))
 def test_a_reloaded_model_serves_unequal_graphs_in_one_batch(data, name, tmp_path):
     job, trained = train(data, name, "default", **({"heat_softmax": "nodes"} if name == "has-gnn" else {}))
     trained.keras_model.save(tmp_path / "model.keras")
-    reloaded = TASK.restore(tmp_path / "model.keras", trained.state)
+    model = TASK.load_model(tmp_path / "model.keras")
+    reloaded = TrainedModel(
+        TASK.predictor(trained.predictor.schema, Runner(TASK.probed(model))), lambda: model
+    )
 
-    requests = [trained.request(networks(graph)) for graph in GRAPHS[1:]]
+    requests = [trained.predictor.request(networks(graph)) for graph in GRAPHS[1:]]
     batch = as_a_server_pads(requests)
-    reply = reloaded.reply(batch)
+    reply = reloaded.predictor.run(batch)
     assert reply["predicted_count"].tolist() == [25, 40]
     assert not reply["predicted"][0, 25:].any()
     for together, request in zip(reply["predicted"], requests, strict=True):
@@ -69,17 +73,27 @@ def test_a_reloaded_model_serves_unequal_graphs_in_one_batch(data, name, tmp_pat
 @pytest.mark.parametrize("name", ["has-gnn", "hopgnn-heat"])
 def test_a_paper_model_serves_its_own_graph_and_no_other(data, name, tmp_path):
     job, trained = train(data, name, "paper")
-    assert trained.state["columns"] == ["degree", "closeness", "betweenness", "control", "pagerank", "noise"]
+    assert trained.predictor.schema.columns == [
+        "degree",
+        "closeness",
+        "betweenness",
+        "control",
+        "pagerank",
+        "noise",
+    ]
     assert job.core.get_layer("heat").wt.shape[0] == 60
     example = job.example(trained)
     twice = as_a_server_pads([example, example])
-    np.testing.assert_allclose(trained.reply(twice)["predicted"][1], trained.values(data), rtol=1e-5)
+    np.testing.assert_allclose(
+        trained.predictor.run(twice)["predicted"][1], trained.predictor.by_node(data)["predicted"], rtol=1e-5
+    )
     version = check_export(trained, example, tmp_path, twice)
 
     assert "only the graph" in refusal(version, {**example, "edges": example["edges"][..., ::-1].copy()})
     with pytest.raises(InputError, match="noise draw.*default recipe"):
-        trained.read(GRAPHS[0].iloc[1:], TASK.options())
-    assert trained.predict(trained.read(GRAPHS[0].iloc[::-1], TASK.options())).equals(trained.predict(data))
+        trained.predictor.read(GRAPHS[0].iloc[1:], TASK.options())
+    turned = trained.predictor.read(GRAPHS[0].iloc[::-1], TASK.options())
+    assert trained.predictor.predict(turned, None).table.equals(trained.predictor.predict(data, None).table)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -90,7 +104,7 @@ def test_every_model_builds_in_the_paper_recipe(data, name):
 
 def test_a_bad_request_is_refused(data):
     trained = TASK.job(data, make_config(TASK, "gcn", "default", {"depth": 1})).finish()
-    good = trained.request(data)
+    good = trained.predictor.request(data)
     for change, message in [
         ({"node_count": good["node_count"] + 1}, "node_count|node number"),
         ({"edge_count": -good["edge_count"]}, "edge count"),
@@ -98,4 +112,4 @@ def test_a_bad_request_is_refused(data):
         ({"features": good["features"] * np.nan}, "finite"),
     ]:
         with pytest.raises(InputError, match=message):
-            trained.reply(good | change)
+            trained.predictor.run(good | change)

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 import kerasforecast as kf
-from kerasforecast.models import registry
+from kerasforecast.models.registry import registry
 from tests.sensors.plants import QUICK, plant
 from tests.serving.check import check_export
 
@@ -43,7 +43,7 @@ def test_trains_reloads_and_exports(case, tmp_path):
     trained, pair = loaded.trained_, loaded.example_
     alone = {name: array[1:] for name, array in pair.items()}
     np.testing.assert_allclose(
-        trained.reply(alone)["forecast"], trained.reply(pair)["forecast"][1:], atol=1e-5
+        trained.predictor.run(alone)["forecast"], trained.predictor.run(pair)["forecast"][1:], atol=1e-5
     )
     check_export(trained, pair, tmp_path, alone)
 

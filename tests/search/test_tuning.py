@@ -27,7 +27,7 @@ pytestmark = pytest.mark.usefixtures("fitted")
 def test_a_search_starts_from_the_defaults_and_returns_its_best(method, fitted, tmp_path):
     winner = tune(Toy(), TABLE, tmp_path, trials=7, method=method)
     tried = [plan.settings for plan, _ in fitted]
-    assert tried[0] == Toy().plan().settings
+    assert tried[0] == Toy()._config().settings
     assert len({str(settings) for settings in tried}) == 7
     assert tried[0] | winner == min(tried, key=final_loss) != tried[0]
     assert not toy.evaluated

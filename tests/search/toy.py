@@ -52,6 +52,11 @@ class Data:
         return str(self.total)
 
 
+@dataclass
+class Schema:
+    pass
+
+
 def read(source, options):
     table = source if isinstance(source, pd.DataFrame) else pd.read_csv(source)
     return Data(float(table["level"].sum()), options.fuse)
@@ -83,7 +88,8 @@ class Job:
 
     def finish(self):
         return SimpleNamespace(
-            state={}, keras_model=SimpleNamespace(save=lambda path: path.write_text("toy"))
+            predictor=SimpleNamespace(schema=Schema()),
+            keras_model=SimpleNamespace(save=lambda path: path.write_text("toy")),
         )
 
     def validation_error(self):
@@ -119,5 +125,8 @@ class Toy(Estimator, Options):
         spaces={"default": {"learning_rate": Range(1e-4, 1.0, log=True)}},
         read=read,
         job=Job,
-        restore=None,
+        schema=Schema,
+        predictor=None,
+        backtest=None,
+        load_model=None,
     )

@@ -160,11 +160,13 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(model, tmp_path):
 
 
 def test_the_export_takes_raw_readings_and_refuses_unknown_ids(model, history, future, tmp_path):
-    request = model.trained_.request(model.trained_.read(history, model.options_), future)
+    request = model.trained_.predictor.request(
+        model.trained_.predictor.read(history, model.options_), model.options_, future
+    )
     blank, placeholder = ({**request, "readings": request["readings"].copy()} for _ in range(2))
     blank["readings"][:, -1, 1], placeholder["readings"][:, -1, 1] = np.nan, -200
     np.testing.assert_array_equal(
-        model.trained_.reply(blank)["forecast"], model.trained_.reply(placeholder)["forecast"]
+        model.trained_.predictor.run(blank)["forecast"], model.trained_.predictor.run(placeholder)["forecast"]
     )
     version = check_export(model.trained_, model.example_, tmp_path, request, blank, placeholder)
     assert "Unknown series" in refusal(version, {**request, "series": np.array(["007", "7"], object)})

@@ -51,7 +51,9 @@ def test_another_sensors_drift_leaves_a_targets_return_to_its_mean_in_the_foreca
     # A client that builds its own request gets no help from the reader.
     blank, corrupt = ({**model.example_, "readings": model.example_["readings"].copy()} for _ in range(2))
     blank["readings"][:, -1, 0], corrupt["readings"][:, -1, 0] = np.nan, 1e10
-    np.testing.assert_array_equal(*(model.trained_.reply(each)["forecast"] for each in (blank, corrupt)))
+    np.testing.assert_array_equal(
+        *(model.trained_.predictor.run(each)["forecast"] for each in (blank, corrupt))
+    )
     with pytest.warns(kf.DataWarning, match="counts as missing"):
         model.predict(table.assign(y=np.geomspace(1, 5e9, rows)))
 
@@ -99,6 +101,8 @@ def test_many_labels_train_alike_whether_or_not_the_front_is_kept_in_memory(monk
     streamed = kf.SensorForecaster(target="y", horizon=2, settings=QUICK, **options).fit(table)
     assert streamed.history_["val_loss"] == pytest.approx(kept.history_["val_loss"], rel=1e-4)
 
-    loaded = kf.load(kept.save(tmp_path / "run")).trained_
+    loaded = kf.load(kept.save(tmp_path / "run")).trained_.predictor
     assert sum("embedding" in layer.name for layer in loaded.keras_model.layers) == 5  # `job` past and ahead
-    np.testing.assert_allclose(loaded.reply(kept.example_)["p90"], kept.trained_.reply(kept.example_)["p90"])
+    np.testing.assert_allclose(
+        loaded.run(kept.example_)["p90"], kept.trained_.predictor.run(kept.example_)["p90"]
+    )

@@ -21,7 +21,7 @@ def check_export(trained, example, folder, *others):
 def assert_serves(version, trained, *requests):
     for request, got in zip(requests, verify.run(version, requests), strict=True):
         assert not isinstance(got, str), got
-        expected = trained.reply(request)
+        expected = trained.predictor.run(request)
         assert set(got) == set(expected)
         for name, value in expected.items():
             np.testing.assert_allclose(got[name], value, rtol=1e-4, atol=1e-5 * np.abs(value).max())

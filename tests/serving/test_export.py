@@ -49,7 +49,7 @@ def contents(folder):
         ({"x": replace(X, shape=[None, 3])}, {}, "is now float32 [any, 3]"),
         ({"z": X}, {}, "input 'z' is new"),
         ({}, {"y": replace(X, shape=[None, None])}, "output 'y' was"),
-        ({}, {"y": replace(X, meaning="Eight steps ahead.")}, "now means"),
+        ({}, {"y": replace(X, meaning="Eight steps ahead.", facts=["Eight steps"])}, "now means"),
         ({}, {"z": X}, "one bare output"),
     ],
 )
@@ -116,3 +116,14 @@ def test_a_fault_at_the_last_moment_leaves_all_as_it_was(field, live, monkeypatc
     with pytest.raises(raised):
         export(field, field.example, live, scores={})
     assert contents(live.parent) == before
+
+
+@pytest.mark.parametrize(
+    "facts", [None, ["every hour"]], ids=["facts within the meaning alone", "facts apart"]
+)
+def test_a_description_may_be_reworded_but_its_facts_may_not_change(facts):
+    live = Signature({"x": replace(X, meaning="Readings (every hour).", facts=facts)}, {})
+    reworded = replace(X, meaning="The plant's values, taken every hour.", facts=["every hour"])
+    assert breaking_changes(live, Signature({"x": reworded}, {})) == []
+    daily = replace(X, meaning="Readings (every day).", facts=["every day"])
+    assert "now means" in breaking_changes(live, Signature({"x": daily}, {}))[0]

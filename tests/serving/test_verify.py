@@ -45,11 +45,11 @@ def test_a_model_that_cannot_be_served_is_not_published(layer, cause, tmp_path):
 def test_an_export_without_its_variables_fails(field, exported, tmp_path):
     copy = shutil.copytree(exported.path, tmp_path / "1", ignore=shutil.ignore_patterns("variables"))
     with pytest.raises(NotServable, match="variable"):
-        verify.verify(copy, field.example, field.reply(field.example))
+        verify.verify(copy, field.example, field.run(field.example))
 
 
 def test_numbers_that_are_a_thousandth_off_fail(field, exported):
-    reply = field.reply(field.example)
+    reply = field.run(field.example)
     with pytest.raises(NotServable, match="'quantiles'.*1.0e-03"):
         verify.verify(exported.path, field.example, reply | {"quantiles": reply["quantiles"] * 1.001})
 
@@ -58,12 +58,12 @@ def test_a_wheel_without_separate_libraries_can_verify_too(field, exported):
     definition = saved_model.read_graph(exported.path).signature_def["serving_default"]
     feeds = {info.name: field.example[name] for name, info in definition.inputs.items()}
     (got,) = WheelSession(exported.path).run(feeds, [definition.outputs["mean"].name])
-    np.testing.assert_allclose(got, field.reply(field.example)["mean"], rtol=1e-4)
+    np.testing.assert_allclose(got, field.run(field.example)["mean"], rtol=1e-4)
 
 
 def test_an_export_from_a_gpu_host_runs_on_a_cpu(monkeypatch, tmp_path):
     toy = toys.recurrent(steps=None)  # loops, as unrolling alone would rule cuDNN out
-    expected = toy.reply(toy.example)
+    expected = toy.run(toy.example)
     with monkeypatch.context() as host:
         # Keras asks this question alone before it traces cuDNN kernels.
         devices = tf.config.list_logical_devices

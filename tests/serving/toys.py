@@ -15,10 +15,14 @@ class Toy:
     example: dict
     known_ports: dict
 
-    def ports(self):
+    @property
+    def predictor(self):
+        return self
+
+    def tensor_docs(self):
         return self.known_ports
 
-    def reply(self, request):
+    def run(self, request):
         outputs = self.keras_model({name: tf.constant(value) for name, value in request.items()})
         return {name: value.numpy() for name, value in outputs.items()}
 

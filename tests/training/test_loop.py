@@ -4,7 +4,7 @@ import pytest
 import tensorflow as tf
 
 from kerasforecast.core.history import best_epoch
-from kerasforecast.core.protocol import FitOptions
+from kerasforecast.core.protocol import FitOptions, TrainingConfig
 from kerasforecast.training import early_stopping, loop
 from kerasforecast.training.fused_adam import FusedAdam
 
@@ -17,7 +17,8 @@ def fit(control=None, check=1.0, averaging=0.5):
     model = keras.Sequential(
         [keras.Input((3,)), keras.layers.Dropout(0.1), keras.layers.Dense(1, None, False, "zeros")]
     )
-    loop.compile_trainer(model, {"learning_rate": 0.05, "averaging": averaging}, "mse", steps_per_call=3)
+    config = TrainingConfig("line", "default", {"learning_rate": 0.05, "averaging": averaging}, 0, None)
+    loop.compile_trainer(model, config, "mse", steps_per_call=3)
     y = X.sum(1, keepdims=True)
     batches = tf.data.Dataset.from_tensor_slices((X, y)).batch(8).repeat()
     validation = tf.data.Dataset.from_tensors((X, check * y))

@@ -4,9 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.calibration import band_factors
+from kerasforecast.forecasting.scores import coverage
 from kerasforecast.sensors.task import TASK
-from kerasforecast.training.metrics import compared_with, coverage, score
-from kerasforecast.training.quantiles import band_factors, pinball
+from kerasforecast.training.losses import pinball
+from kerasforecast.training.metrics import compared_with, score
 from kerasforecast.training.settings import make_config
 
 
@@ -38,8 +40,10 @@ def test_pinball_by_hand():
 def test_a_calibrated_band_holds_four_in_five_new_values(seed, width):
     old, new = np.random.default_rng(seed).lognormal(size=(2, 4_000))
     p50 = np.ones_like(old)
-    below, above = band_factors(old, p50 - width, p50, p50 + width)
-    assert coverage(new, p50 - below * width, p50 + above * width) == pytest.approx(0.8, abs=0.04)
+    below, above = band_factors(old - p50, width * p50, width * p50)
+    assert coverage(new, {"p10": p50 - below * width, "p90": p50 + above * width}) == pytest.approx(
+        0.8, abs=0.04
+    )
 
 
 def test_settings_are_typed_like_their_defaults():

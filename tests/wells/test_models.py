@@ -1,14 +1,19 @@
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import kerasforecast as kf
-from kerasforecast import models
+from kerasforecast.core.protocol import TrainedModel
+from kerasforecast.core.records import from_json
+from kerasforecast.models.registry import registry
 from kerasforecast.runs.keras_file import load_model
+from kerasforecast.training.runner import Runner
+from kerasforecast.wells.inputs.schema import WellSchema
 from kerasforecast.wells.predictor import WellPredictor
 from kerasforecast.wells.simulator import waterflood
 from tests.serving.check import check_export
@@ -19,10 +24,10 @@ pytestmark = pytest.mark.usefixtures("quiet")
 
 def untrained(production=FLOOD["production"], wells=FLOOD["wells"], **options):
     estimator = kf.WellForecaster(wells=wells, horizon=2, **options)
-    return estimator.task.job(estimator.read(production), estimator.plan())
+    return estimator.task.job(estimator.read(production), estimator._config())
 
 
-@pytest.mark.parametrize("name", models.registry("wells"))
+@pytest.mark.parametrize("name", registry("wells"))
 def test_every_model_reloads_and_exports(name, tmp_path):
     shallow = {"gat_layers": 1} if name.endswith("gat") else {}
     job = untrained(
@@ -30,14 +35,18 @@ def test_every_model_reloads_and_exports(name, tmp_path):
     )
     model = job.finish().keras_model
     model.save(tmp_path / "model.keras")
-    trained = WellPredictor(load_model(tmp_path / "model.keras"), json.loads(json.dumps(job.state)))
+    schema = from_json(WellSchema, json.loads(json.dumps(asdict(job.schema))))
+    loaded = load_model(tmp_path / "model.keras")
+    trained = TrainedModel(WellPredictor(schema, Runner(loaded)), lambda: loaded)
     example = job.example(trained)
-    assert trained.reply(example)["p90"].any()
-    np.testing.assert_allclose(trained.reply(example)["p90"], model(example)["p90"], rtol=1e-4, atol=1e-2)
+    assert trained.predictor.run(example)["p90"].any()
+    np.testing.assert_allclose(
+        trained.predictor.run(example)["p90"], model(example)["p90"], rtol=1e-4, atol=1e-2
+    )
     check_export(trained, example, tmp_path)
 
 
-@pytest.mark.parametrize("name", models.registry("wells"))
+@pytest.mark.parametrize("name", registry("wells"))
 def test_every_model_starts_from_the_last_rate_in_the_default_recipe(name):
     job = untrained(model=name, settings={"injection_path": False})
     job.finish()
@@ -64,7 +73,7 @@ def test_connections_without_distances_forecast_and_export(tmp_path):
     job = untrained(wells=None, connections=pairs, settings={"gat_layers": 1})
     trained = job.finish()
     example = job.example(trained)
-    assert np.isnan(example["distance"]).any() and trained.reply(example)["p50"].any()
+    assert np.isnan(example["distance"]).any() and trained.predictor.run(example)["p50"].any()
     check_export(trained, example, tmp_path)
 
 

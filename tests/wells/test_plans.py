@@ -159,13 +159,15 @@ def test_later_months_never_reach_an_earlier_forecast(planner, history, plan):
 
 def test_neither_the_wells_order_nor_batch_mates_change_a_forecast(planner, history, plan):
     trained = planner.trained_
-    request = trained.request(trained.read(history, planner.options_), plan)
+    request = trained.predictor.request(trained.predictor.read(history, planner.options_), None, plan)
     order = np.random.default_rng(0).permutation(request["history"].shape[1])
     moved = {name: request[name][:, order] for name in ("history", "plan", "well")}
     moved["links"] = np.where(request["links"] < 0, -1, np.argsort(order)[request["links"]])
     mate = {**request, "history": request["history"] * 0.5}
     batch = {name: np.concatenate([mate[name], {**request, **moved}[name]]) for name in request}
-    np.testing.assert_allclose(trained.reply(batch)["p50"][1], trained.reply(request)["p50"][0, order], 1e-4)
+    np.testing.assert_allclose(
+        trained.predictor.run(batch)["p50"][1], trained.predictor.run(request)["p50"][0, order], 1e-4
+    )
 
 
 def test_a_well_a_thousand_times_smaller_keeps_its_own_scale(planner, history, plan, strongest):
@@ -227,7 +229,7 @@ def test_a_saved_run_predicts_and_backtests_the_same(planner, flood, history, pl
     pd.testing.assert_frame_equal(loaded.predict(history, plan), planner.predict(history, plan))
     scores = loaded.backtest(flood["production"]).scores["smf-gat"]
     assert scores == pytest.approx(planner.metrics_["scores"]["smf-gat"])
-    with pytest.raises(InputError, match=r"set_params\(wells="):
+    with pytest.raises(InputError, match="give that as `wells`"):
         loaded.fit(flood["production"])
     report = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert all(words in report for words in ("Field map", "by well", "total", "Arps decline", "no edges"))
@@ -252,7 +254,12 @@ def test_a_backtest_scores_only_forecasts_that_had_their_whole_history(planner, 
 def test_the_export_serves_any_field_and_refuses_bad_values(planner, history, plan, tmp_path):
     trained, example = planner.trained_, planner.example_
     fewer = history[history["well"] > "I008"]
-    version = check_export(trained, example, tmp_path, trained.request(trained.read(fewer, planner.options_)))
+    version = check_export(
+        trained,
+        example,
+        tmp_path,
+        trained.predictor.request(trained.predictor.read(fewer, planner.options_), None),
+    )
     for name, value, words in [
         ("links", 32, "its own sample"),
         ("well", "P999", "Unknown well"),

@@ -4,7 +4,6 @@ import keras
 import numpy as np
 from keras import layers
 
-from kerasforecast.influence.fitting.scaling import Scaling
 from kerasforecast.influence.inputs.requests import OPERATORS
 from kerasforecast.io.graphs.graph import Graph
 from kerasforecast.layers.preprocessing.join_graphs import (
@@ -19,15 +18,16 @@ from kerasforecast.layers.recipe.graph_familiarity import GraphFamiliarity
 
 def assemble(
     core: keras.Model,
-    scaling: Scaling,
+    feature_scale: keras.Layer,
+    label_scale: keras.Layer,
     *,
-    linear: bool,
+    linear: tuple[np.ndarray, float] | None,
     gain: float,
     familiarity: GraphFamiliarity | None,
     only: Graph | None,
     capped: bool,
 ) -> keras.Model:
-    """Wrap `core`, whose output counts `gain` times, beside the linear path if there is one.
+    """Wrap `core`, whose output counts `gain` times, beside any `linear` path's coefficients and intercept.
 
     The model refuses any graph but `only`, if that is given. If `capped`, no value exceeds its graph's size.
     """
@@ -43,7 +43,7 @@ def assemble(
     node_count = _check(only)([padded, *edges, port("node_count", ())])
 
     features, graph = JoinNodes(name="join_nodes")([padded, node_count])
-    joined = {"features": scaling.features(features), "graph": graph}
+    joined = {"features": feature_scale(features), "graph": graph}
     if "edges" in core.input:
         joined["edges"] = JoinEdges(name="join_edges")([*edges, node_count])
     for name in OPERATORS:
@@ -58,14 +58,20 @@ def assemble(
         learned = layers.Activation("hard_tanh")(learned)
     blend = layers.Dense(1, name="blend")
     score = blend(layers.Concatenate()([joined["features"], learned]))
-    kernel = np.append(scaling.ridge.coefficients * linear, gain)
-    blend.set_weights([kernel[:, None], np.array([scaling.ridge.intercept * linear])])
+    coefficients, intercept = linear or (np.zeros(width), 0.0)
+    blend.set_weights([np.append(coefficients, gain)[:, None], np.array([intercept])])
 
     if familiarity is not None:
         score = layers.Multiply()([score, familiarity([joined["features"], features, graph])])
-    values = scaling.labels([score, features])
+    values = label_scale([score, features])
     predicted = SplitNodes(capped, name="split_nodes")([values, padded, node_count])
     return keras.Model(inputs, {"predicted": predicted, "predicted_count": node_count}, name="ranker")
+
+
+def with_familiarity(model: keras.Model) -> keras.Model:
+    """The model with a further output, a row for each node, if it has that layer."""
+    inner = {layer.name: layer.output for layer in model.layers if layer.name == "familiarity"}
+    return keras.Model(model.input, model.output | inner) if inner else model
 
 
 def _check(only: Graph | None) -> CheckGraphs:

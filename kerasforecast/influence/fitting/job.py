@@ -10,16 +10,16 @@ from typing import Any
 import keras
 import numpy as np
 
-from kerasforecast import models
-from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainingConfig
+from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainedModel, TrainingConfig
 from kerasforecast.errors import InputError
 from kerasforecast.influence import simulator
-from kerasforecast.influence.assembly.model import assemble
+from kerasforecast.influence.assembly.model import assemble, with_familiarity
 from kerasforecast.influence.data import CENTRALITIES, GraphSet
 from kerasforecast.influence.fitting.linear import trust_in
 from kerasforecast.influence.fitting.scaling import EXPOSURES, fit_scaling
 from kerasforecast.influence.fitting.trainer import NodeTrainer, one_batch
-from kerasforecast.influence.inputs.requests import feature_matrix
+from kerasforecast.influence.inputs.requests import OPERATORS, feature_matrix
+from kerasforecast.influence.inputs.schema import InfluenceSchema
 from kerasforecast.influence.inputs.split import Split, check_one_graph, split_nodes
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.predictor import InfluencePredictor
@@ -27,6 +27,8 @@ from kerasforecast.influence.reading.read import read
 from kerasforecast.influence.scoring.evaluate import evaluate, fit_baselines
 from kerasforecast.layers.recipe.graph_familiarity import GraphFamiliarity
 from kerasforecast.training import loop
+from kerasforecast.training.network import build_network, model_spec
+from kerasforecast.training.runner import Runner
 
 
 class InfluenceJob:
@@ -54,7 +56,7 @@ class InfluenceJob:
         keras.utils.set_random_seed(plan.seed)
         self.core = self._build()
         self.trainer = NodeTrainer(self.core, data, self.scaling.features(self.features))
-        loop.compile_trainer(self.trainer, settings, "mse", steps_per_call=settings["steps"])
+        loop.compile_trainer(self.trainer, plan, "mse", steps_per_call=settings["steps"])
 
     def fit(self, control: FitOptions) -> History:
         def batch(rows: np.ndarray) -> Any:
@@ -64,9 +66,19 @@ class InfluenceJob:
 
         limits = {name: self.plan.settings[name] for name in ("steps", "epochs", "patience")}
         validation = batch(self.validates) if self.validates.any() else None
-        return loop.fit(self.trainer, batch(~self.validates).repeat(), validation, **limits, control=control)
+        return loop.fit(
+            self.trainer,
+            batch(~self.validates).repeat(),
+            validation,
+            **limits,
+            control=control,
+            snapshot=self.snapshot,
+        )
 
-    def finish(self) -> InfluencePredictor:
+    def snapshot(self) -> keras.Model:
+        return self.finish().keras_model
+
+    def finish(self) -> TrainedModel[InfluencePredictor]:
         return self._trained(self._trust())
 
     def validation_error(self) -> float:
@@ -76,22 +88,26 @@ class InfluenceJob:
         predicted = self.scaling.in_units(scores, self.features[self.split.validation])
         return float(np.abs(predicted - self.labels[self.validates]).mean())
 
-    def evaluate(self, trained: InfluencePredictor) -> Evaluation:
+    def evaluate(self, trained: TrainedModel[InfluencePredictor]) -> Evaluation:
         return evaluate(trained, self.data, self.split.test, "test nodes")
 
-    def refit(self, trained: InfluencePredictor, epochs: int, control: FitOptions) -> InfluencePredictor:
+    def refit(
+        self, trained: TrainedModel[InfluencePredictor], epochs: int, control: FitOptions
+    ) -> TrainedModel[InfluencePredictor]:
         nobody = np.empty(0, int)
         everyone = Split(np.sort(np.append(self.split.known, self.split.test)), nobody, nobody)
         settings = {**self.plan.settings, "epochs": epochs, "label_form": self.scaling.form}
         job = InfluenceJob(self.data, replace(self.plan, settings=settings), everyone)
         job.fit(control)
-        return job._trained(trained.state["trust"])
+        return job._trained(trained.predictor.schema.trust)
 
-    def example(self, trained: InfluencePredictor) -> Arrays:
+    def example(self, trained: TrainedModel[InfluencePredictor]) -> Arrays:
         """A simulated graph, so that exports do not carry the user's, unless the model takes no other."""
         if self.one_graph:
-            return trained.request(self.data)
-        return trained.request(read(simulator.network(nodes=12, degree=2)["edges"], InfluenceOptions()))
+            return trained.predictor.request(self.data)
+        return trained.predictor.request(
+            read(simulator.network(nodes=12, degree=2)["edges"], InfluenceOptions())
+        )
 
     def _columns(self) -> list[str]:
         settings, columns = self.plan.settings, list(CENTRALITIES)
@@ -102,12 +118,10 @@ class InfluenceJob:
         return columns + ["noise"] * settings["noise"]
 
     def _build(self) -> keras.Model:
-        spec = models.find("influence", self.plan.model)
-        settings = {name: self.plan.settings[name] for name in spec.settings}
-        if settings.get("per_node"):
-            settings["nodes"] = len(self.features)
+        spec = model_spec("influence", self.plan)
+        nodes = {"nodes": len(self.features)} if self.plan.settings.get("per_node") else {}
         try:
-            core = spec.build(len(self.columns), **settings)
+            core = build_network(self.plan, spec, len(self.columns), **nodes)
         except ValueError as error:
             raise InputError(f"{spec.name} cannot be built with these settings. {error}") from error
         if self.plan.settings["linear"]:  # start level with the linear path
@@ -134,29 +148,33 @@ class InfluenceJob:
         layer.adapt(inputs, self.split.known[self.scaling.weights > 0])
         return layer
 
-    def _trained(self, trust: float) -> InfluencePredictor:
+    def _trained(self, trust: float) -> TrainedModel[InfluencePredictor]:
         """`trust` is the share of the network's output that is used."""
         data, ridge = self.data, self.scaling.ridge
         only = data.members[0].graph if self.one_graph else None
         model = assemble(
             self.core,
-            self.scaling,
-            linear=self.plan.settings["linear"],
+            self.scaling.features,
+            self.scaling.labels,
+            linear=(ridge.coefficients, ridge.intercept) if self.plan.settings["linear"] else None,
             gain=trust * self.residual_size,
             familiarity=self._familiarity(),
             only=only,
             capped=data.label_kind == "sir" and self.scaling.form == "outbreak",
         )
-        state = {
-            "model": self.plan.model,
-            "labels": data.label_kind,
-            "label_form": self.scaling.form,
-            "columns": self.columns,
-            "noise": self.noise,
-            "only": only and {"fingerprint": only.fingerprint, "nodes": len(only), "edges": len(only.edges)},
-            "graphs": [network.graph.fingerprint for network in data.members],
-            "trust": trust,
-            "linear": {"coefficients": ridge.coefficients.tolist(), "intercept": ridge.intercept},
-            "baselines": fit_baselines(self.features[self.split.known], self.columns, self.labels),
-        }
-        return InfluencePredictor(model, state)
+        schema = InfluenceSchema(
+            model=self.plan.model,
+            labels=data.label_kind,
+            label_form=self.scaling.form,
+            columns=self.columns,
+            noise=self.noise,
+            only={"fingerprint": only.fingerprint, "nodes": len(only), "edges": len(only.edges)}
+            if only
+            else None,
+            graphs=[network.graph.fingerprint for network in data.members],
+            trust=trust,
+            linear={"coefficients": ridge.coefficients.tolist(), "intercept": ridge.intercept},
+            baselines=fit_baselines(self.features[self.split.known], self.columns, self.labels),
+            operators=[name for name in OPERATORS if name in self.core.input],
+        )
+        return TrainedModel(InfluencePredictor(schema, Runner(with_familiarity(model))), lambda: model)

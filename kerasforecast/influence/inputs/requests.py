@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from kerasforecast.core.protocol import Arrays, TensorDoc
+from kerasforecast.core.protocol import Arrays
 from kerasforecast.influence.data import GraphSet
 
 OPERATORS = ("first_order", "second_order")
@@ -16,40 +16,15 @@ def feature_matrix(data: GraphSet, columns: Sequence[str], noise: Sequence[float
     return np.column_stack(values).astype(np.float32)  # type: ignore[arg-type]
 
 
-def make_request(data: GraphSet, features: np.ndarray, inputs: Collection[str]) -> Arrays:
-    """`inputs` are the names of the model's inputs, which tell what operators it needs."""
+def make_request(data: GraphSet, features: np.ndarray, operators: Collection[str]) -> Arrays:
     sizes = [len(network.graph) for network in data.members]
     request = {"features": _padded(np.split(features, np.cumsum(sizes)[:-1])), "node_count": _counts(sizes)}
     request["edges"], request["edge_count"] = _entries([network.edges for network in data.members])
-    for name in OPERATORS:
-        if f"{name}_edges" in inputs:
-            matrices = [getattr(network, name) for network in data.members]
-            request[f"{name}_edges"], request[f"{name}_count"] = _entries(matrices)
-            request[f"{name}_weights"] = _padded([matrix.data for matrix in matrices])
+    for name in operators:
+        matrices = [getattr(network, name) for network in data.members]
+        request[f"{name}_edges"], request[f"{name}_count"] = _entries(matrices)
+        request[f"{name}_weights"] = _padded([matrix.data for matrix in matrices])
     return request
-
-
-def describe_ports(columns: Sequence[str], inputs: Collection[str], meaning: str) -> dict[str, TensorDoc]:
-    pair = ("source", "target")
-    ports = {
-        "features": TensorDoc("Each node's features, unscaled.", columns, axes=("nodes", "features")),
-        "node_count": TensorDoc("How many rows of features are real; the rest are padding."),
-        "edges": TensorDoc(
-            "Distinct edges, without self-loops. Nodes count from 0.", pair, axes=("edges", "ends")
-        ),
-        "edge_count": TensorDoc("How many rows of edges are real."),
-        "predicted": TensorDoc(f"Each node's {meaning}; 0 for padding.", axes=("nodes",)),
-        "predicted_count": TensorDoc("How many values of predicted are real."),
-    }
-    for name in OPERATORS:
-        if f"{name}_edges" in inputs:
-            what, axis = f"DiGCN's {name.replace('_', '-')} operator", f"{name}_entries"
-            ports[f"{name}_edges"] = TensorDoc(
-                f"Where {what} is not 0.", ("row", "column"), axes=(axis, "ends")
-            )
-            ports[f"{name}_weights"] = TensorDoc(f"The values of {what} there.", axes=(axis,))
-            ports[f"{name}_count"] = TensorDoc(f"How many entries of {what} are real.")
-    return ports
 
 
 def _entries(matrices: list[csr_array]) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,6 @@ from kerasforecast.limits import check_limit
 
 
 def read(source: Any, options: InfluenceOptions) -> GraphSet:
-    _check_numbers(options)
     kind = label_kind(options.labels)
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
@@ -48,14 +47,3 @@ def _network(graph: Graph, kind: str, options: InfluenceOptions) -> FeaturedGrap
         float(options.infection or sir.usual_infection(graph.adjacency)), options.recovery
     )
     return FeaturedGraph(graph, epidemic, int(options.runs or sir.usual_runs(graph.adjacency)), given)
-
-
-def _check_numbers(options: InfluenceOptions) -> None:
-    for name in ("infection", "recovery"):
-        chance = getattr(options, name)
-        if chance is not None and not 1e-9 <= chance <= 1:
-            raise InputError(f"--{name} is a probability above 0 and at most 1, not {chance:g}.")
-    if options.split_seed is not None and options.split_seed < 0:
-        raise InputError(f"--split-seed must be 0 or more, not {options.split_seed}.")
-    if options.runs is not None and not 1 <= options.runs <= 10_000_000:
-        raise InputError(f"--runs must be between 1 and 10,000,000, not {options.runs}.")

@@ -1,20 +1,20 @@
 """Scores for a ranking, beside those of single centralities and of the linear path."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import kendalltau
 
-from kerasforecast.core.protocol import Evaluation, Section
+from kerasforecast.core.protocol import Evaluation, Section, TrainedModel
+from kerasforecast.errors import InputError
 from kerasforecast.influence.data import CENTRALITIES, MEANINGS, GraphSet
+from kerasforecast.influence.inputs import checks
+from kerasforecast.influence.predictor import InfluencePredictor
+from kerasforecast.influence.scoring.introspection import heat_weights, linear_values
 from kerasforecast.influence.table import ranking
 from kerasforecast.training.metrics import compared_with, score
-
-if TYPE_CHECKING:
-    from kerasforecast.influence.predictor import InfluencePredictor
 
 TOP_SHARE = 0.1
 _SINGLE_FEATURES = (*CENTRALITIES, "in_degree", "out_degree", "spread")
@@ -45,9 +45,26 @@ def fit_baselines(features: np.ndarray, columns: list[str], labels: np.ndarray) 
     return lines
 
 
-def evaluate(trained: InfluencePredictor, data: GraphSet, nodes: np.ndarray, noun: str) -> Evaluation:
-    state, actual, predicted = trained.state, data.labels, trained.values(data)
-    details: dict[str, Any] = {"label_form": state["label_form"], **trained.heat_weights()}
+def backtest(trained: TrainedModel[InfluencePredictor], data: GraphSet) -> Evaluation:
+    schema = trained.predictor.schema
+    if data.relabel:
+        if schema.labels == "file":
+            raise InputError(
+                "This model learned from a table of labels. Give one for this graph with --labels."
+            )
+        data = data.relabel(schema.labels)
+    if {data.label_kind, schema.labels} == {"sir", "strength"}:
+        raise InputError(f"This model learned {schema.labels} labels, not {data.label_kind}.")
+    evaluation = evaluate(trained, data, np.flatnonzero(~np.isnan(data.labels)), "labelled nodes")
+    return replace(evaluation, findings=list(checks.seen_in_training(schema, data)))
+
+
+def evaluate(
+    trained: TrainedModel[InfluencePredictor], data: GraphSet, nodes: np.ndarray, noun: str
+) -> Evaluation:
+    schema, actual, outputs = trained.predictor.schema, data.labels, trained.predictor.by_node(data)
+    predicted, familiarity = outputs["predicted"], outputs["familiarity"]
+    details: dict[str, Any] = {"label_form": schema.label_form, **heat_weights(trained.keras_model)}
 
     def sections() -> list[Section]:
         from kerasforecast.influence.scoring.plots import sections
@@ -58,8 +75,9 @@ def evaluate(trained: InfluencePredictor, data: GraphSet, nodes: np.ndarray, nou
     if not len(nodes):
         return Evaluation(table, {}, ["No nodes were held out, so there are no scores."], details, sections)
 
-    rows = {state["model"]: predicted, "linear": trained.linear_values(data)}
-    for name, (slope, intercept, lowest) in state["baselines"].items():
+    linear = linear_values(trained.keras_model, schema.linear, trained.predictor.features(data), familiarity)
+    rows = {schema.model: predicted, "linear": linear}
+    for name, (slope, intercept, lowest) in schema.baselines.items():
         rows[name.replace("_", "-")] = slope * np.maximum(data.feature(name), lowest) + intercept
     graphs = [nodes[data.graph_of[nodes] == graph] for graph in np.unique(data.graph_of[nodes])]
     scores = {name: _mean_scores(actual, values, graphs) for name, values in rows.items()}
@@ -71,11 +89,12 @@ def evaluate(trained: InfluencePredictor, data: GraphSet, nodes: np.ndarray, nou
         details["kendall_tau_with_out_edges"] = tau = _mean_scores(actual, predicted, senders)["kendall_tau"]
         if not np.isnan(tau):
             verdict.append(f"Nodes with no out-edge all tie at 1. Without them, τ-b is {tau:.3f}.")
-    if state["trust"] == 0:
+    if schema.trust == 0:
         verdict.append(
             "The network did not improve on the linear path in validation, so that path alone is used."
         )
-    return Evaluation(table, scores, verdict + trained.doubts(data), details, sections)
+    verdict += [finding.text for finding in checks.unfamiliar_graphs(schema, data, familiarity)]
+    return Evaluation(table, scores, verdict, details, sections)
 
 
 def _mean_scores(actual: np.ndarray, predicted: np.ndarray, graphs: list[np.ndarray]) -> dict[str, float]:
@@ -97,8 +116,9 @@ def _verdict(scores: dict[str, dict[str, float]], scored: str, meaning: str, gra
     model, _, *singles = scores
     own, best = scores[model], min(singles, key=lambda name: scores[name]["mae"])
     verdict = [
-        f"On {scored}, the MAE of {model} for {meaning} is {compared_with(own['mae'], scores['linear']['mae'])} the "
-        f"linear model and {compared_with(own['mae'], scores[best]['mae'])} the best single feature, {best}."
+        f"On {scored}, the MAE of {model} for {meaning} is "
+        f"{compared_with(own['mae'], scores['linear']['mae'])} the linear model and "
+        f"{compared_with(own['mae'], scores[best]['mae'])} the best single feature, {best}."
     ]
     if not np.isnan(own["kendall_tau"]):
         verdict.append(

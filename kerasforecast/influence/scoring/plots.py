@@ -1,22 +1,17 @@
 """The influence task's part of a report."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from kerasforecast.core.protocol import Section
+from kerasforecast.core.protocol import Section, TrainedModel
 from kerasforecast.influence.algorithms.centrality import as_igraph
 from kerasforecast.influence.data import MEANINGS, GraphSet
+from kerasforecast.influence.predictor import InfluencePredictor
+from kerasforecast.influence.scoring.introspection import heat_weights
 from kerasforecast.influence.table import ranking
 from kerasforecast.io.graphs.graph import Graph
-
-if TYPE_CHECKING:
-    from kerasforecast.influence.predictor import InfluencePredictor
 
 _LISTED = 20
 _PLOTTED = 3_000
@@ -26,9 +21,9 @@ _NAMED = 8
 
 
 def sections(
-    trained: InfluencePredictor, data: GraphSet, scored: np.ndarray, predicted: np.ndarray
+    trained: TrainedModel[InfluencePredictor], data: GraphSet, scored: np.ndarray, predicted: np.ndarray
 ) -> list[Section]:
-    meaning, sections = MEANINGS[trained.state["labels"]], []
+    meaning, sections = MEANINGS[trained.predictor.schema.labels], []
     if len(scored):
         shown = np.random.default_rng(0).permutation(scored)[:_PLOTTED]
         text = f"A point for each of {len(shown):,} scored nodes. On the line, the prediction is right."
@@ -128,13 +123,13 @@ def _core(graph: Graph, predicted: np.ndarray) -> np.ndarray:
     return np.array(chosen)
 
 
-def _learned(trained: InfluencePredictor) -> Section:
+def _learned(trained: TrainedModel[InfluencePredictor]) -> Section:
     about = {
         "alpha": "the weight of the graph network in alpha Z + beta Q; it starts at 1",
         "beta": "the weight of the heat; it starts at 1",
         "trust": "the share of the network's output that is used, from 0 to 1",
     }
-    values = {**trained.heat_weights(), "trust": trained.state["trust"]}
+    values = {**heat_weights(trained.keras_model), "trust": trained.predictor.schema.trust}
     rows = [(name, value, about[name]) for name, value in values.items()]
-    text = f"Labels were learned in the {trained.state['label_form']} form."
+    text = f"Labels were learned in the {trained.predictor.schema.label_form} form."
     return Section("What was learned", text, table=pd.DataFrame(rows, columns=["name", "value", "meaning"]))

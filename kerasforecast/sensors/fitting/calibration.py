@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from kerasforecast.forecasting.calibration import band_factors
 from kerasforecast.layers.recipe.forecast_band import ForecastBand
-from kerasforecast.training.quantiles import band_factors
 
 BLOCKS = 10
 PRIOR_SHARE, PRIOR_SPREAD = 0.3, 0.3
@@ -38,16 +38,20 @@ def network_share(base_errors: np.ndarray, errors: np.ndarray) -> np.ndarray:
 
 
 def calibrate_band(band: ForecastBand, errors: np.ndarray) -> None:
-    """`errors` is `[origins, steps, targets, 4]`. p50 moves to the median; each side then holds 40%."""
+    """`errors` is `[origins, steps, targets, 4]`. The median is moved, then each side stretched."""
     shift, below, above = np.zeros(band.unit.shape), np.ones(band.unit.shape), np.ones(band.unit.shape)
     errors = errors / band.unit.numpy()[..., None]
     for step, target in np.ndindex(*shift.shape):
         sample = errors[:, step, target]
         if np.isfinite(sample[:, 0]).sum() < FEWEST_A_STEP:
             sample = errors[:, :, target].reshape(-1, 4)
-        _, p10, p50, p90 = -sample[np.isfinite(sample[:, 0])].T  # forecasts, with the actual value as zero
-        if len(p50):
-            shift[step, target] = moved = -np.median(p50)
-            below[step, target], above[step, target] = band_factors(np.full_like(p50, -moved), p10, p50, p90)
+        _, low, median, high = -sample[
+            np.isfinite(sample[:, 0])
+        ].T  # forecasts, with the actual value as zero
+        if len(median):
+            shift[step, target] = moved = -np.median(median)
+            below[step, target], above[step, target] = band_factors(
+                -moved - median, median - low, high - median
+            )
     for weight, values in ((band.shift, shift), (band.below, below), (band.above, above)):
         weight.assign(values)

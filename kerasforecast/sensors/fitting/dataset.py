@@ -10,7 +10,6 @@ import numpy as np
 import tensorflow as tf
 
 from kerasforecast.sensors.inputs.windows import Windows
-from kerasforecast.sensors.probe import over
 from kerasforecast.training.runner import Runner
 
 MOST_KEPT_CELLS = 32_000_000
@@ -49,7 +48,7 @@ class WindowDataset:
         """`batch` gives each batch's places in `origins`."""
         cells = sum(math.prod(self.front.output[name].shape[1:]) for name in self.names)
         if len(origins) * cells <= MOST_KEPT_CELLS:
-            kept = over(self.run, self.windows, origins)
+            kept = self.windows.map(self.run, origins)
             fetch = _in_graph(lambda number: {name: kept[name][batch(number)] for name in self.names})
         else:
             cut = _in_graph(lambda number: self.windows.example(origins[batch(number)]))

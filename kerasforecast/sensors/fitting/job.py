@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,9 @@ import keras
 import numpy as np
 from keras import ops
 
-from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainingConfig
+from kerasforecast.core.arrays import joined
+from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainedModel, TrainingConfig
+from kerasforecast.sensors.assembly.model import assemble
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.fitting.calibration import calibrate_band, network_reach, network_share
 from kerasforecast.sensors.fitting.dataset import WindowDataset
@@ -19,12 +22,11 @@ from kerasforecast.sensors.inputs.schema import InputSchema, make_schema
 from kerasforecast.sensors.inputs.split import Split, everything, split
 from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.predictor import SensorPredictor
-from kerasforecast.sensors.probe import each_batch, over, probe
 from kerasforecast.sensors.recipes import DEFAULT
 from kerasforecast.sensors.scoring.evaluate import evaluate
 from kerasforecast.training import loop
-from kerasforecast.training.quantiles import pinball
-from kerasforecast.training.runner import joined
+from kerasforecast.training.losses import pinball
+from kerasforecast.training.runner import Runner, probe
 
 MOST_VALIDATION_WINDOWS = 4_096
 FEWEST_EPOCH_STEPS = 20
@@ -43,15 +45,16 @@ class SensorJob:
         self.schema: InputSchema = make_schema(data, self.split, settings["calendar"], by_series)
         self.windows = Windows(data, self.schema)
         self.validation = subsample(self.split.validation, MOST_VALIDATION_WINDOWS)
-        self.forecaster = FittedFront(self.windows, self.split, settings, self.choices)
-        self.model, front, self.trainer = self.forecaster.add_network(plan.model)
-        self.feed = WindowDataset(self.windows, front, list(self.trainer.input))
+        self.front = FittedFront(self.windows, self.split, settings, self.choices)
+        parts = assemble(self.front, plan)
+        self.model, self.trainer, self.band = parts.model, parts.trainer, parts.band
+        self.dataset = WindowDataset(self.windows, parts.front, list(self.trainer.input))
 
-        unit = np.ones(self.forecaster.actual.shape[1:], "float32")
-        if self.forecaster.features.guarded:
-            sample = over(self.feed.run, self.windows, subsample(self.split.train, 2_048))
+        unit = np.ones(self.front.actual.shape[1:], "float32")
+        if self.front.features.guarded:
+            sample = self.windows.map(self.dataset.run, subsample(self.split.train, 2_048))
             unit = _typical(sample["actual"] - sample["base"])
-        self.forecaster.band.unit.assign(unit)
+        self.band.unit.assign(unit)
         self.steps = self._epoch_steps()
         loss = _loss(unit, settings["huber"], settings["learned_band"])
         # The average spans an epoch at most, or it would lag far behind on small data.
@@ -59,28 +62,36 @@ class SensorJob:
         # Made here, not by Keras in the first step, which would then be traced twice.
         metrics = [keras.metrics.MeanMetricWrapper(_squared_error, name="error")]
         loop.compile_trainer(
-            self.trainer, {**settings, "averaging": averaging}, loss, self.steps, metrics=metrics
+            self.trainer,
+            replace(plan, settings={**settings, "averaging": averaging}),
+            loss,
+            self.steps,
+            metrics=metrics,
         )
 
     def fit(self, control: FitOptions, epochs: int | None = None) -> History:
         settings = self.plan.settings
         return loop.fit(
             self.trainer,
-            self.feed.shuffled(self.split.train, settings["batch_size"], self.plan.seed),
-            self.feed.in_order(self.validation) if len(self.validation) else None,
+            self.dataset.shuffled(self.split.train, settings["batch_size"], self.plan.seed),
+            self.dataset.in_order(self.validation) if len(self.validation) else None,
             steps=self.steps,
             epochs=epochs or settings["epochs"],
             patience=settings["patience"],
             control=control,
+            snapshot=self.snapshot,
         )
 
-    def finish(self) -> SensorPredictor:
-        found, band = self._validated, self.forecaster.band
+    def snapshot(self) -> keras.Model:
+        return self.model
+
+    def finish(self) -> TrainedModel[SensorPredictor]:
+        found, band = self._validated, self.band
         for name in ("share", "reach"):
             if name in found:
                 getattr(band, name).assign(np.broadcast_to(found[name], band.unit.shape))
         calibrate_band(band, found["errors"])
-        self.forecaster.learn_from_validation()
+        self.front.learn_from_validation()
         return self._trained()
 
     def validation_error(self) -> float:
@@ -89,28 +100,30 @@ class SensorJob:
         spread = np.nanstd(self.windows.targets[self.split.training_rows], axis=0)
         return float(np.sqrt(np.nanmean((error / np.where(spread > 0, spread, 1)) ** 2)))
 
-    def evaluate(self, trained: SensorPredictor) -> Evaluation:
+    def evaluate(self, trained: TrainedModel[SensorPredictor]) -> Evaluation:
         return evaluate(trained, self.windows, self.split.test, self._linear_baseline())
 
-    def refit(self, trained: SensorPredictor, epochs: int, control: FitOptions) -> SensorPredictor:
+    def refit(
+        self, trained: TrainedModel[SensorPredictor], epochs: int, control: FitOptions
+    ) -> TrainedModel[SensorPredictor]:
         again = SensorJob(self.data, self.plan, scored=self)
         again.fit(control, epochs)
         for name in ("share", "reach", "shift", "below", "above"):
-            getattr(again.forecaster.band, name).assign(getattr(self.forecaster.band, name))
+            getattr(again.band, name).assign(getattr(self.band, name))
         return again._trained()
 
-    def example(self, trained: SensorPredictor) -> Arrays:
-        return Windows(self.data, trained.schema).request(self.validation[[0, -1]])
+    def example(self, trained: TrainedModel[SensorPredictor]) -> Arrays:
+        return Windows(self.data, self.schema).request(self.validation[[0, -1]])
 
     @cached_property
     def _validated(self) -> Arrays:
         """The "errors" on validation data and their "scale", given the network's "reach" and "share"."""
         network, parts = probe(self.trainer.input, {"errors": self.trainer.output}), []
-        for batch in each_batch(self.feed.run, self.windows, self.validation):
+        for batch in self.windows.each_batch(self.dataset.run, self.validation):
             parts.append({"base": batch["actual"] - batch["base"], "scale": batch["scale"], **network(batch)})
         found = joined(parts)
-        if self.forecaster.features.guarded:
-            base, unit = found["base"], self.forecaster.band.unit.numpy()
+        if self.front.features.guarded:
+            base, unit = found["base"], self.band.unit.numpy()
             corrections = base - found["errors"][..., 0]
             found["reach"] = reach = network_reach(corrections / unit)
             allowed = corrections.clip(-reach * unit, reach * unit)
@@ -118,16 +131,15 @@ class SensorJob:
             found["errors"] += (corrections - found["share"] * allowed)[..., None]
         return found
 
-    def _trained(self) -> SensorPredictor:
-        state = {
-            "model": self.plan.model,
-            "pooling": self.plan.settings["pooling"],
-            "layout": self.schema.to_json(),
-        }
+    def _trained(self) -> TrainedModel[SensorPredictor]:
         last = np.concatenate([self.split.train, self.split.validation]) + self.schema.horizon
         dated = self.schema.clock.seconds is not None
-        state["seen_until"] = int(self.schema.wall_seconds(self.data.times[last]).max()) if dated else None
-        return SensorPredictor(self.model, state)
+        until = int(self.schema.wall_seconds(self.data.times[last]).max()) if dated else None
+        schema = replace(
+            self.schema, model=self.plan.model, pooling=self.plan.settings["pooling"], seen_until=until
+        )
+        model = self.model
+        return TrainedModel(SensorPredictor(schema, Runner(model)), lambda: model)
 
     def _epoch_steps(self) -> int:
         """A pass over the windows, unless `epoch_steps` caps it; then small data gets a few passes."""
@@ -143,7 +155,7 @@ class SensorJob:
         linear = FittedFront(windows, self.split, DEFAULT, Choices())
         linear.learn_from_validation()
         forecast = probe(linear.features.inputs, {"forecast": linear.features.unscale_targets(linear.base)})
-        return over(forecast, windows, self.split.test)["forecast"]
+        return windows.map(forecast, self.split.test)["forecast"]
 
 
 def _squared_error(measured: Any, errors: Any) -> Any:

@@ -18,7 +18,7 @@ from kerasforecast.sensors.fitting.ridge import Choice, Problem, chosen_ridge, t
 from kerasforecast.sensors.inputs.origins import subsample
 from kerasforecast.sensors.inputs.split import Split
 from kerasforecast.sensors.inputs.windows import Windows
-from kerasforecast.sensors.probe import over, probe
+from kerasforecast.training.runner import probe
 
 MOST_CELLS = 32_000_000
 # The fallbacks are for strange data, so they may not rest on fine differences between sensors.
@@ -81,8 +81,8 @@ def _samples(
     # As densely as the training rows, so that a fit to both weighs them alike.
     alike = most * len(split.validation) // len(split.train)
     later = subsample(split.validation, min(most, max(alike, 1_000)))
-    train = over(design, windows, subsample(split.train, most))
-    return train, over(design, windows, later) if len(later) else {}
+    train = windows.map(design, subsample(split.train, most))
+    return train, windows.map(design, later) if len(later) else {}
 
 
 def _problem(sample: Arrays, path: str, target: int) -> Problem:

@@ -9,7 +9,7 @@ from kerasforecast.sensors.assembly.features import FeatureGraph
 from kerasforecast.sensors.inputs.origins import subsample
 from kerasforecast.sensors.inputs.split import Split
 from kerasforecast.sensors.inputs.windows import Windows
-from kerasforecast.sensors.probe import each_batch, probe
+from kerasforecast.training.runner import probe
 
 SCALINGS = ("standard", "symmetric", "unit")
 MOST_WINDOWS = 8_000
@@ -63,7 +63,7 @@ def set_guards(
     def summary(origins: np.ndarray) -> np.ndarray:
         """For each window and channel: the low, the high, the mean square change, and each span's mean."""
         parts = []
-        for batch in each_batch(scaled, windows, subsample(origins, MOST_WINDOWS)):
+        for batch in windows.each_batch(scaled, subsample(origins, MOST_WINDOWS)):
             # Time last, as NumPy reduces that axis fastest.
             x = np.ascontiguousarray(batch["scaled"].transpose(0, 2, 1))
             change = ((x - x[..., -1:]) ** 2).mean(2)

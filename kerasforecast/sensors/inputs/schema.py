@@ -1,24 +1,18 @@
 """What a trained sensor model expects of its inputs. A run stores this as JSON."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kerasforecast.core.protocol import TensorDoc
+from kerasforecast.forecasting.quantiles import QUANTILES
 from kerasforecast.io.parsing.clock import Clock
 from kerasforecast.sensors.data import Readings, SensorColumns
 from kerasforecast.sensors.inputs.origins import DAY_SECONDS, season_of, strongest_cycle, target_values
 from kerasforecast.sensors.inputs.split import Split
 from kerasforecast.sensors.reading import bad_readings
-
-OUTPUTS = {
-    "forecast": "The mean forecast",
-    "p10": "The 10th percentile (the low case)",
-    "p50": "The median",
-    "p90": "The 90th percentile (the high case)",
-}
 
 
 @dataclass(frozen=True)
@@ -33,6 +27,9 @@ class InputSchema:
     series: list[str]  # "" for a new series, then those with a scale of their own; empty if all share one
     calendar: dict[str, Any]  # the Calendar layer's arguments; empty if the model takes no time stamps
     ranges: dict[str, dict[str, list[float]]]  # by series ("" for all) and column: training's low and high
+    model: str = ""
+    pooling: bool = False  # whether the network's window holds means of older steps
+    seen_until: int | None = None  # the end of training, in `wall_seconds`
 
     @property
     def horizon(self) -> int:
@@ -51,16 +48,7 @@ class InputSchema:
         seen = None if self.series else self.ranges[""].get(column)
         return bad_readings.credible(self.columns.valid.get(column), seen)
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, state: dict[str, Any]) -> Self:
-        return cls(
-            **{**state, "columns": SensorColumns(**state["columns"]), "clock": Clock(**state["clock"])}
-        )
-
-    def ports(self) -> dict[str, TensorDoc]:
+    def tensor_docs(self) -> dict[str, TensorDoc]:
         past = f"The last {self.lookback} steps ({self.clock}), oldest first"
         ahead = f"The next {self.horizon} steps"
         meanings = {
@@ -72,7 +60,12 @@ class InputSchema:
             "static_categories": "Labels that are fixed for the series.",
         }
         ports = {
-            name: TensorDoc(meanings[name], names, {n: self.labels[n] for n in names if n in self.labels})
+            name: TensorDoc(
+                meanings[name],
+                names,
+                {n: self.labels[n] for n in names if n in self.labels},
+                facts=[f"({self.clock})"] * meanings[name].startswith(past),
+            )
             for name, names in self.inputs.items()
         }
         steps = f"step {self.horizon}" if len(self.steps) == 1 else f"steps 1 to {self.horizon}"
@@ -84,8 +77,10 @@ class InputSchema:
             ports["times"] = TensorDoc(f"The local wall-clock time of {steps} ahead, as seconds since 1970.")
         targets = self.columns.targets
         return ports | {
-            name: TensorDoc(f"{text} for {steps} ahead, in your units.", targets)
-            for name, text in OUTPUTS.items()
+            name: TensorDoc(
+                f"The {text} for {steps} ahead, in your units.", targets, facts=[f"{steps} ahead"]
+            )
+            for name, text in QUANTILES.meanings.items()
         }
 
 

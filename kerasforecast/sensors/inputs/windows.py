@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from kerasforecast.core.protocol import Arrays
+from kerasforecast.core.arrays import joined
+from kerasforecast.core.protocol import Arrays, Runtime
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.inputs.origins import target_values
 from kerasforecast.sensors.inputs.schema import InputSchema
@@ -76,3 +77,10 @@ class Windows:
             np.clip(CELLS_A_BATCH // ((self.schema.lookback + 8 * self.schema.horizon) * width), 1, 1024)
         )
         return (origins[start : start + size] for start in range(0, len(origins), size))
+
+    def each_batch(self, run: Runtime, origins: np.ndarray) -> Iterator[Arrays]:
+        return (run(self.example(batch)) for batch in self.batches(origins))
+
+    def map(self, run: Runtime, origins: np.ndarray) -> Arrays:
+        """What `run` makes of the windows at `origins`, a batch at a time."""
+        return joined(list(self.each_batch(run, origins)))

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import Clock
 from kerasforecast.io.parsing.missing import declared_missing
 from kerasforecast.io.tables.table import Table, read_table
-from kerasforecast.limits import check_limit
 from kerasforecast.sensors.data import Readings, SensorColumns
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading import ordering, spacing
@@ -75,15 +73,6 @@ def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] 
 
 
 def _forecast_steps(options: SensorOptions) -> list[int]:
-    for name in ("horizon", "delay", "lookback", "validation_size"):
-        value = getattr(options, name)
-        if value is None and name != "horizon":
-            continue
-        flag = f"--{name.replace('_', '-')}"
-        if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-            raise InputError(f"{flag} must be a whole number of steps, 1 or more, not {value!r}.")
-        limit = {"lookback": "look-back steps", "validation_size": "rows"}.get(name, "horizon steps")
-        check_limit(limit, int(value), flag)
     if options.delay is None:
         return list(range(1, options.horizon + 1))
     if options.horizon not in (1, options.delay):

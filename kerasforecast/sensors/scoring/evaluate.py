@@ -1,39 +1,59 @@
 """Scoring a sensor model beside the baselines."""
 
-import numpy as np
-import pandas as pd
+from dataclasses import replace
 
-from kerasforecast.core.protocol import Evaluation, Section
-from kerasforecast.sensors.inputs.schema import OUTPUTS
+import numpy as np
+
+from kerasforecast.core.protocol import Evaluation, Section, TrainedModel
+from kerasforecast.errors import InputError
+from kerasforecast.forecasting.scores import band_verdict, coverage
+from kerasforecast.forecasting.table import nothing_scored
+from kerasforecast.sensors.data import Readings
+from kerasforecast.sensors.inputs import checks
+from kerasforecast.sensors.inputs.origins import observed_rows, origins_within
 from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.predictor import SensorPredictor
-from kerasforecast.sensors.probe import over
 from kerasforecast.sensors.scoring import introspection
 from kerasforecast.sensors.scoring.baselines import naive_forecasts
 from kerasforecast.sensors.table import forecast_table
-from kerasforecast.training.metrics import compared_with, coverage, score
+from kerasforecast.training.metrics import compared_with, score
 
 METRICS = ("rmse", "mae")
 Scores = dict[str, dict[str, float]]
 
 
+def backtest(trained: TrainedModel[SensorPredictor], data: Readings) -> Evaluation:
+    schema = trained.predictor.schema
+    origins = origins_within(data, observed_rows(data), schema.lookback)
+    if not len(origins):
+        raise InputError(
+            f"A backtest needs {schema.lookback + schema.horizon} unbroken rows: "
+            f"{schema.lookback} to look back on and {schema.horizon} to score."
+        )
+    findings = [
+        *checks.seen_in_training(schema, data.times[origins]),
+        *checks.new_series(schema, data),
+        *checks.new_labels(schema, data.frame),
+    ]
+    return replace(evaluate(trained, Windows(data, schema), origins), findings=findings)
+
+
 def evaluate(
-    trained: SensorPredictor,
+    trained: TrainedModel[SensorPredictor],
     windows: Windows,
     origins: np.ndarray,
     linear: np.ndarray | None = None,
 ) -> Evaluation:
     """`linear` is the linear baseline's forecasts, for a model that has no linear path of its own."""
-    data, name, actual = windows.data, trained.state["model"], windows.actual(origins)
+    data, name, actual = windows.data, trained.predictor.schema.model, windows.actual(origins)
     if np.isnan(actual).all():
         why = "No target was measured in the test period" if len(origins) else "There is no test period"
-        columns = ["series", "target", "origin", "time", "step", *OUTPUTS, "actual"]
-        return Evaluation(pd.DataFrame(columns=columns), {}, [f"{why}, so the model has no score."])
+        return Evaluation(nothing_scored(), {}, [f"{why}, so the model has no score."])
 
-    values = over(trained.reply, windows, origins) | {"actual": actual}
+    values = windows.map(trained.predictor.run, origins) | {"actual": actual}
     forecasts = {name: values["forecast"], **naive_forecasts(windows, origins)}
     if path := introspection.linear_path(trained.keras_model):
-        linear = over(path, windows, origins)["forecast"]
+        linear = windows.map(path, origins)["forecast"]
     if linear is not None:
         forecasts["linear"] = linear
     by_target = {
@@ -44,16 +64,16 @@ def evaluate(
         for index, target in enumerate(data.columns.targets)
     }
     scores = {row: score(actual, forecast, METRICS) for row, forecast in forecasts.items()}
-    covered = coverage(actual, values["p10"], values["p90"])
+    covered = coverage(actual, values)
     details = {
         "coverage": covered,
         "origins": len(origins),
-        "lookback": trained.schema.lookback,
+        "lookback": trained.predictor.schema.lookback,
         "targets": by_target,
     }
     verdict = [
         *_comparisons(name, by_target),
-        f"The p10-p90 band held {covered:.0%} of the actual values; it aims at 80%.",
+        band_verdict({"the actual values": covered}),
         f"Scored on {len(origins):,} forecasts, with origins from {data.times[origins].min()} on.",
     ]
 

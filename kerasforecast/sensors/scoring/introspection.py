@@ -7,7 +7,7 @@ import keras
 import numpy as np
 
 from kerasforecast.core.protocol import Arrays
-from kerasforecast.sensors.probe import probe
+from kerasforecast.training.runner import probe
 
 
 def linear_path(model: keras.Model) -> Callable[[Arrays], Arrays] | None:

@@ -5,7 +5,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kerasforecast.core.protocol import Arrays, Section
+from kerasforecast.core.protocol import Arrays, Section, TrainedModel
+from kerasforecast.forecasting.plots import draw_band
+from kerasforecast.forecasting.quantiles import QUANTILES
 from kerasforecast.layers.preprocessing.lag_pooling import LagPooling
 from kerasforecast.sensors.inputs.origins import subsample
 from kerasforecast.sensors.inputs.windows import Windows
@@ -17,7 +19,7 @@ MOST_TARGETS, MOST_ORIGINS, MOST_INPUTS = 4, 400, 15
 
 
 def sections(
-    trained: SensorPredictor,
+    trained: TrainedModel[SensorPredictor],
     windows: Windows,
     origins: np.ndarray,
     values: Arrays,
@@ -28,7 +30,7 @@ def sections(
         _by_target(by_target) if len(by_target) > 1 else None,
         _against_actual(windows, origins, values),
         _by_step(windows, values["actual"], forecasts),
-        _importance(permutation_importance(trained.reply, windows, origins)),
+        _importance(permutation_importance(trained.predictor.run, windows, origins)),
         _weights(trained, windows.request(subsample(origins, 256))),
     ]
     return [section for section in found if section]
@@ -54,13 +56,13 @@ def _against_actual(windows: Windows, origins: np.ndarray, values: Arrays) -> Se
         times = times.tz_localize(None) if isinstance(times, pd.DatetimeIndex) else times
         line = {name: array[shown, step, target] for name, array in values.items()}
         marker = "." if len(shown) < 50 or np.isnan(line["actual"]).mean() > 0.2 else ""
-        axes.fill_between(times, line["p10"], line["p90"], alpha=0.25, linewidth=0, label="p10 to p90")
+        draw_band(axes, times, line, label=QUANTILES.band)
         axes.plot(times, line["actual"], color="black", linewidth=0.9, marker=marker, label="actual")
         axes.plot(times, line["forecast"], linewidth=1.2, marker="." * (len(shown) < 50), label="forecast")
         axes.set_title(f"{targets[target]}, {data.steps[step]} step{'s' * (data.steps[step] > 1)} ahead")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=3)
     of = f" of series {data.series_names[data.series[origins[shown[0]]]]}" if data.columns.series else ""
-    text = f"The last {len(shown)} forecasts{of}. p10 is the low case: one value in ten falls below it."
+    text = f"The last {len(shown)} forecasts{of}. {QUANTILES.low} is the low case."
     return Section("Forecast against actual", text, figure)
 
 
@@ -98,7 +100,7 @@ def _importance(rises: dict[str, float]) -> Section:
     return Section("Which inputs mattered", text, figure)
 
 
-def _weights(trained: SensorPredictor, request: Arrays) -> Section | None:
+def _weights(trained: TrainedModel[SensorPredictor], request: Arrays) -> Section | None:
     found = introspection.weights(trained.keras_model, request)
     if found is None:
         return None
@@ -111,13 +113,13 @@ def _weights(trained: SensorPredictor, request: Arrays) -> Section | None:
         axes.set(xlabel="convolution filter", ylabel="weight", ylim=(0, 1))
         text = "How far each learned filter is let through: the median, with the range of 80% of forecasts."
         return Section("Squeeze-and-excitation weights", text, figure)
-    schema, (steps, tokens) = trained.schema, weights.shape[1:]
+    schema, (steps, tokens) = trained.predictor.schema, weights.shape[1:]
     figure.colorbar(axes.imshow(weights.mean(0), aspect="auto", vmin=0, cmap="Blues"), label="mean weight")
     if schema.columns.stages:
         reads = writes = [", ".join(stage)[:30] for stage in schema.columns.stages]
         axes.set(xlabel="stage read", ylabel="stage forecast")
     else:
-        pooled = trained.state["pooling"]
+        pooled = schema.pooling
         lags = LagPooling(tokens).edges(schema.lookback)[:-1] if pooled else np.arange(tokens)
         reads, writes = list(map(str, lags[::-1])), list(map(str, schema.steps))
         axes.set(xlabel="steps before the origin", ylabel="steps ahead")

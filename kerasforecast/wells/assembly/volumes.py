@@ -6,21 +6,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from kerasforecast.training.quantiles import LEVELS, band_factors
+from kerasforecast.forecasting.calibration import band_factors
+from kerasforecast.forecasting.quantiles import QUANTILES
+from kerasforecast.wells.data import field_totals, water_cut
 
-KINDS = ("forecast", *LEVELS)
 TOTALS = ("field", "cumulative")
 ENOUGH = 30  # validation cases that make a step's calibration
 FEWEST_TOTALS = 5  # with fewer, the field's band is the wells' added up
-
-
-def field_totals(actual: np.ndarray) -> np.ndarray:
-    """The sum over the wells' axis, or NaN if no well reported."""
-    return np.where(np.isnan(actual).all(axis=1), np.nan, np.nansum(actual, axis=1))
-
-
-def water_cut(oil: np.ndarray, water: np.ndarray) -> np.ndarray:
-    return water / np.where(oil + water > 0, oil + water, np.nan)
 
 
 def split_output(output: Any, targets: int) -> list[Any]:
@@ -53,7 +45,7 @@ class WellVolumes(keras.layers.Layer):
     def call(self, inputs: dict[str, Any]) -> dict[str, Any]:
         mean, median, below, above = self.parts(inputs)
         low, high = tf.nn.relu(median - self.stretch[0] * below), median + self.stretch[1] * above
-        outputs = dict(zip(KINDS, (mean, low, median, high), strict=True))
+        outputs = dict(zip(QUANTILES.outputs, (mean, low, median, high), strict=True))
         for index, (total, down, up) in enumerate(self._totals(mean, median, below, above)):
             shift, lower, upper = tf.unstack(self.total_stretch[index])
             band = [
@@ -62,13 +54,15 @@ class WellVolumes(keras.layers.Layer):
                 shift * total,
                 shift * total + upper * up,
             ]
-            outputs |= {f"{TOTALS[index]}_{kind}": value for kind, value in zip(KINDS, band, strict=True)}
+            outputs |= {
+                f"{TOTALS[index]}_{kind}": value for kind, value in zip(QUANTILES.outputs, band, strict=True)
+            }
         if self.cut:
             mean, median, below, above = self._water_cut(mean, low, median, high)
             band = [mean, median - self.cut_stretch[0] * below, median, median + self.cut_stretch[1] * above]
             outputs |= {
                 f"water_cut_{kind}": tf.clip_by_value(cut, 0, 1)
-                for kind, cut in zip(KINDS, band, strict=True)
+                for kind, cut in zip(QUANTILES.outputs, band, strict=True)
             }
         return outputs
 
@@ -96,9 +90,7 @@ class WellVolumes(keras.layers.Layer):
         def stretches(actual: np.ndarray, median: np.ndarray, below: np.ndarray, above: np.ndarray) -> Any:
             enough = np.sum(~np.isnan(actual[validating])) >= ENOUGH
             cases = validating if enough else slice(None)
-            return band_factors(
-                actual[cases], (median - below)[cases], median[cases], (median + above)[cases]
-            )
+            return band_factors((actual - median)[cases], below[cases], above[cases])
 
         stretch = np.ones(self.stretch.shape)
         for step, target in np.ndindex(*actual.shape[2:]):
@@ -127,7 +119,7 @@ class WellVolumes(keras.layers.Layer):
                     middle = shift * total
                     stretch[index, :, step, target] = (
                         shift,
-                        *band_factors(happened, middle - down, middle, middle + up),
+                        *band_factors(happened - middle, down, up),
                     )
         self.total_stretch.assign(stretch)
 

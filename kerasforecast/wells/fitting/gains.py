@@ -28,12 +28,6 @@ FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0)  # how far one link's share may be ex
 TIE = 1.002
 KNOT_MONTHS = 12
 JUDGES = 60  # producers that the choice is tried on
-WEAK_EVIDENCE = {
-    "distance": "The training data did not show which injector supports which producer, so the response to "
-    "injection is shared out by distance.",
-    "nothing": "The training data showed no sign that producers follow injection, so the forecast does not "
-    "respond to the amount injected.",
-}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Train one model on one split of a field."""
 
 import math
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,14 +9,16 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from kerasforecast import models
-from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainingConfig
+from kerasforecast.core.arrays import joined
+from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainedModel, TrainingConfig
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
 from kerasforecast.limits import check_limit
 from kerasforecast.models.wells import WellShape
 from kerasforecast.training import loop
-from kerasforecast.training.quantiles import pinball
-from kerasforecast.training.runner import joined
+from kerasforecast.training.losses import pinball
+from kerasforecast.training.network import build_network, model_spec
+from kerasforecast.training.runner import Runner
 from kerasforecast.wells.assembly.features import WellFeatures
 from kerasforecast.wells.assembly.model import SCALING, assemble
 from kerasforecast.wells.assembly.volumes import WellVolumes, split_output
@@ -26,6 +28,7 @@ from kerasforecast.wells.inputs.checks import injection_ranges
 from kerasforecast.wells.inputs.links import find_links, link_radius
 from kerasforecast.wells.inputs.requests import Requests, months_around
 from kerasforecast.wells.inputs.scales import measure
+from kerasforecast.wells.inputs.schema import WellSchema
 from kerasforecast.wells.inputs.split import Split
 from kerasforecast.wells.predictor import WellPredictor
 from kerasforecast.wells.scoring.evaluate import evaluate, training_scores
@@ -44,7 +47,7 @@ class WellJob:
         keras.utils.set_random_seed(plan.seed)
         self._prepare()
         self.origins = np.arange(split.test - 1)
-        self.requests = Requests(self.seen, self.state)
+        self.requests = Requests(self.seen, self.schema)
         self._fit_gains(split.validation)
         self.scaled = joined([self._scale(request) for request in self.requests.in_parts(self.origins)])
         self.actual = months_around(
@@ -58,7 +61,7 @@ class WellJob:
             1, min(plan.settings["batch_months"], WELLS_PER_BATCH // len(self.seen.wells))
         )
         self.steps = math.ceil((split.validation - 1) / self.batch)
-        loop.compile_trainer(self.trainer, plan.settings, _loss, steps_per_call=self.steps)
+        loop.compile_trainer(self.trainer, plan, _loss, steps_per_call=self.steps)
 
     def fit(self, control: FitOptions) -> History:
         self.progress = control.progress
@@ -78,11 +81,15 @@ class WellJob:
             epochs=settings["epochs"],
             patience=settings["patience"],
             control=control,
+            snapshot=self.snapshot,
         )
 
-    def finish(self) -> WellPredictor:
+    def snapshot(self) -> keras.Model:
+        return assemble(self.features, self.network, self._volumes(), self.schema)
+
+    def finish(self) -> TrainedModel[WellPredictor]:
         volumes, inputs = self._volumes(), self._volume_inputs
-        model = assemble(self.features, self.network, volumes, self.state)
+        model = assemble(self.features, self.network, volumes, self.schema)
         if self.split.validation < self.split.test:
             validating = self.origins >= self.split.validation - 1
             recent = slice(-max(CALIBRATION_ORIGINS + 2 * self.field.horizon, int(validating.sum())), None)
@@ -91,7 +98,7 @@ class WellJob:
             volumes.calibrate(recent_inputs, self.actual[recent], validating[recent], running[recent])
             # The validation months have done their job, and are the latest word on the connections.
             self._fit_gains(self.split.test)
-        return WellPredictor(model, self.state)
+        return TrainedModel(WellPredictor(self.schema, Runner(model)), lambda: model)
 
     def validation_error(self) -> float:
         """The MAE of p50 as a share of the mean volume, averaged over the targets."""
@@ -100,14 +107,14 @@ class WellJob:
         error = np.nansum(np.abs(self.medians[first:] - actual), cells)
         return float(np.mean(error / np.maximum(np.nansum(actual, cells), 1e-9)))
 
-    def evaluate(self, trained: WellPredictor) -> Evaluation:
+    def evaluate(self, trained: TrainedModel[WellPredictor]) -> Evaluation:
         origins = np.arange(self.split.test - 1, len(self.field.months) - self.field.horizon)
         others = {}
-        if len(origins) and self.state["links"] and self.plan.settings["no_edges_baseline"]:
+        if len(origins) and self.schema.links and self.plan.settings["no_edges_baseline"]:
             plan = replace(self.plan, settings={**self.plan.settings, "neighbours": 0})
             unlinked = WellJob(self.field, plan, self.split)
             unlinked.fit(FitOptions(progress=self.progress))
-            others["no edges"] = unlinked.finish().roll(self.field, origins)["p50"]
+            others["no edges"] = unlinked.finish().predictor.predict_origins(self.field, origins)[MEDIAN]
         evaluation = evaluate(trained, self.field, origins, others)
         training = training_scores(self.seen, self.medians, self.split.validation)
         starts = {"training": 0, "validation": self.split.validation, "test": self.split.test}
@@ -119,7 +126,9 @@ class WellJob:
         }
         return replace(evaluation, details={"periods": periods, "train": training, **evaluation.details})
 
-    def refit(self, trained: WellPredictor, epochs: int, control: FitOptions) -> WellPredictor:
+    def refit(
+        self, trained: TrainedModel[WellPredictor], epochs: int, control: FitOptions
+    ) -> TrainedModel[WellPredictor]:
         months = len(self.field.months)
         plan = replace(self.plan, settings={**self.plan.settings, "epochs": epochs})
         job = WellJob(self.field, plan, Split(months, months))
@@ -130,8 +139,10 @@ class WellJob:
         )
         return again
 
-    def example(self, trained: WellPredictor) -> Arrays:
-        return Requests(self.seen, trained.state).at([max(0, self.split.test - 1 - self.field.horizon)])
+    def example(self, trained: TrainedModel[WellPredictor]) -> Arrays:
+        return Requests(self.seen, trained.predictor.schema).at(
+            [max(0, self.split.test - 1 - self.field.horizon)]
+        )
 
     def _prepare(self) -> None:
         """Links, scales and the layer that applies them."""
@@ -156,46 +167,46 @@ class WellJob:
             "distance": linked,
             "well": has_path,
         }
-        self.state: dict[str, Any] = {
-            "model": self.plan.model,
-            "columns": asdict(columns),
-            "layout": asdict(seen.locations),
-            "horizon": seen.horizon,
-            "lookback": settings["lookback"],
-            "request": [name for name, used in wanted.items() if used],
-            "radius": radius,
-            "wells": seen.wells,
-            "links": len(self.links.pairs),
-            "gains_from": None,
-            "injection_ranges": injection_ranges(seen),
-            "trained_until": str(seen.months[-1]),
-        }
+        self.schema = WellSchema(
+            model=self.plan.model,
+            columns=columns,
+            locations=seen.locations,
+            horizon=seen.horizon,
+            lookback=settings["lookback"],
+            request=[name for name, used in wanted.items() if used],
+            radius=radius,
+            wells=seen.wells,
+            links=len(self.links.pairs),
+            gains_from=None,
+            injection_ranges=injection_ranges(seen),
+            trained_until=str(seen.months[-1]),
+            relative=settings["relative"],
+        )
 
     def _fit_gains(self, stop: int) -> None:
         if self.features.support is not None:
             early = replace(self.seen, months=self.seen.months[:stop], values=self.seen.values[:, :stop])
-            self.state["gains_from"] = fit_gains(
-                self.features.support, early, self.links, self.features.scales
-            )
+            gains_from = fit_gains(self.features.support, early, self.links, self.features.scales)
+            self.schema = replace(self.schema, gains_from=gains_from)
 
     def _scale(self, request: Arrays) -> Arrays:
         return {name: values.numpy() for name, values in self.features(request).items()}
 
     def _network(self) -> keras.Model:
         settings, scaled = self.plan.settings, self.scaled
-        spec = models.find("wells", self.plan.model)
+        spec = model_spec("wells", self.plan)
         if settings["hidden"] and not settings["relative"]:
             raise InputError("The setting hidden needs relative=true. Use --recipe paper to switch both off.")
         shape = WellShape(
             months=settings["lookback"],
             features=scaled["history"].shape[-1],
             horizon=self.field.horizon,
-            outputs=self.actual.shape[-1] * (4 if settings["quantiles"] else 1),
+            outputs=self.actual.shape[-1] * (len(QUANTILES.outputs) if settings["quantiles"] else 1),
             summary=scaled["summary"].shape[-1] if "summary" in scaled else 0,
             ahead=scaled["ahead"].shape[-1] if "ahead" in scaled else 0,
             graphs=scaled["sending"].shape[-1],
         )
-        return spec.build(shape, **{name: settings[name] for name in spec.settings})
+        return build_network(self.plan, spec, shape)
 
     def _examples(self, first: int, stop: int) -> tuple[tf.data.Dataset, Any]:
         """The origins from `first` on, scored on months before `stop`, and how to fetch a batch."""

@@ -1,11 +1,21 @@
-"""Warnings about plans and histories that are unlike what a model was trained on."""
+"""How a plan or a history differs from what a model was trained on."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
+from kerasforecast.core.findings import Finding
 from kerasforecast.core.wording import quoted
-from kerasforecast.errors import warn
 from kerasforecast.wells.data import CARRY, Field
 from kerasforecast.wells.inputs.requests import last_time
+from kerasforecast.wells.inputs.schema import WellSchema
+
+WEAK_EVIDENCE = {
+    "distance": "The training data did not show which injector supports which producer, so the response to "
+    "injection is shared out by distance.",
+    "nothing": "The training data showed no sign that producers follow injection, so the forecast does not "
+    "respond to the amount injected.",
+}
 
 
 def injection_ranges(field: Field) -> dict[str, list[float]]:
@@ -18,7 +28,7 @@ def injection_ranges(field: Field) -> dict[str, list[float]]:
     }
 
 
-def of_extremes(field: Field, plan: np.ndarray, ranges: dict[str, list[float]]) -> None:
+def extreme_injection(field: Field, plan: np.ndarray, ranges: dict[str, list[float]]) -> Iterator[Finding]:
     columns = field.columns
     if columns.injection not in columns.known:
         return
@@ -29,15 +39,17 @@ def of_extremes(field: Field, plan: np.ndarray, ranges: dict[str, list[float]]) 
     outside = np.flatnonzero(((rates > 1.11 * high) | (rates < 0.9 * low)).any(axis=1))
     if len(outside):
         first = outside[0]
-        warn(
-            f"The planned injection of {quoted([field.wells[well] for well in outside])} is outside what "
+        wells = [field.wells[well] for well in outside]
+        text = (
+            f"The planned injection of {quoted(wells)} is outside what "
             f"was seen in training, so the forecast extrapolates. {field.wells[first]!r} is planned at "
             f"{np.nanmin(rates[first]):.4g} to {np.nanmax(rates[first]):.4g} a day, and was seen at "
             f"{low[first, 0]:.4g} to {high[first, 0]:.4g}."
         )
+        yield Finding("out_of_range", text, columns.injection, float(np.nanmax(rates[first])), wells)
 
 
-def of_restarts(field: Field, plan: np.ndarray, lookback: int) -> None:
+def late_restarts(field: Field, plan: np.ndarray, lookback: int) -> Iterator[Finding]:
     columns = field.columns
     if columns.days_on not in columns.known:
         return
@@ -47,16 +59,18 @@ def of_restarts(field: Field, plan: np.ndarray, lookback: int) -> None:
     produced = last_time(field.producing)[:, -1]
     forgotten = (produced > last_time(field.injecting)[:, -1]) & (produced < len(field.months) - lookback)
     if wells := [field.wells[well] for well in np.flatnonzero(forgotten & running.any(axis=1))]:
-        warn(
+        text = (
             f"Wells that restart after {lookback} months or more are forecast not from their own past, but "
             f"from the field's typical well: {quoted(wells)}."
         )
+        yield Finding("late_restart", text, columns.days_on, series=wells)
 
 
-def of_gaps(field: Field, lookback: int) -> None:
+def report_gaps(field: Field, lookback: int) -> Iterator[Finding]:
     last = len(field.months) - 1
     if len(field.months) < lookback:
-        warn(f"The model reads {lookback} months, and the data has {len(field.months)}.")
+        text = f"The model reads {lookback} months, and the data has {len(field.months)}."
+        yield Finding("short_history", text, value=len(field.months))
     reported = ~np.isnan(field.values[..., 0]) | field.injecting
     if field.columns.days_on:
         reported |= field.column(field.columns.days_on) == 0
@@ -68,5 +82,17 @@ def of_gaps(field: Field, lookback: int) -> None:
     ):
         silent = np.flatnonzero(running & (last - latest >= gap[0]) & (last - latest <= gap[1]))
         if len(silent):
-            names = quoted([field.wells[well] for well in silent])
-            warn(f"Wells with no report for {field.months[-1]} {outcome}: {names}.")
+            wells = [field.wells[well] for well in silent]
+            text = f"Wells with no report for {field.months[-1]} {outcome}: {quoted(wells)}."
+            yield Finding("unreported", text, series=wells)
+
+
+def weak_links(schema: WellSchema) -> Iterator[Finding]:
+    """Why planned injection may not reach the producers as it would in the field."""
+    text = WEAK_EVIDENCE.get(schema.gains_from or "")
+    if not schema.links:
+        text = "This model has no links, so planned injection reaches no producer."
+    elif not schema.relative:
+        text = "The paper recipe reads past injection only, so planned injection reaches no producer."
+    if text:
+        yield Finding("weak_links", text, schema.columns.injection)

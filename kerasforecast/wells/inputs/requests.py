@@ -9,6 +9,7 @@ import numpy as np
 from kerasforecast.core.protocol import Arrays
 from kerasforecast.wells.data import NEW_WELL, Field
 from kerasforecast.wells.inputs.links import find_links
+from kerasforecast.wells.inputs.schema import WellSchema
 
 CELLS_AT_ONCE = 1_000_000
 
@@ -29,15 +30,15 @@ def last_time(happened: np.ndarray) -> np.ndarray:
 class Requests:
     """Without a `plan`, of [wells, horizon, known], the field's own later months serve as one."""
 
-    def __init__(self, field: Field, state: dict[str, Any], plan: np.ndarray | None = None) -> None:
-        self.field, self.plan, self.lookback = field, plan, state["lookback"]
+    def __init__(self, field: Field, schema: WellSchema, plan: np.ndarray | None = None) -> None:
+        self.field, self.plan, self.lookback = field, plan, schema.lookback
         columns = field.columns
         injects, produces = field.injectors, field.producers
         if plan is not None and columns.injection in columns.known:
             injects |= (plan[..., columns.known.index(columns.injection)] > 0).any(axis=1)
         # A well that has done nothing yet may be about to come on stream.
-        self.links = find_links(field, state["radius"], injects, produces | ~injects)
-        known = set(state["wells"])
+        self.links = find_links(field, schema.radius, injects, produces | ~injects)
+        known = set(schema.wells)
         # One row of padding, because JSON cannot give an empty list a shape.
         self.fixed = {
             "links": np.vstack([self.links.pairs, [-1, -1]]).astype("int32"),
@@ -45,7 +46,7 @@ class Requests:
             "well": np.array([well if well in known else NEW_WELL for well in field.wells], object),
             "static": field.locations.properties(field.wells),
         }
-        self.names = state["request"]
+        self.names = schema.request
         self.injector = last_time(field.injecting) > last_time(field.producing)
 
     def at(self, origins: Any) -> Arrays:

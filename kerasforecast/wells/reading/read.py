@@ -11,7 +11,6 @@ from kerasforecast.core.options import Format
 from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.tables.table import Table, read_table
-from kerasforecast.limits import check_limit
 from kerasforecast.wells.data import Field, Locations, WellColumns
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading.column_names import required, well_column
@@ -23,9 +22,6 @@ RATE_WORDS = re.compile(r"(?<![a-z])(rate|b[ow]?pd)(?![a-z])|(/|per.?)(d|day)(?!
 
 
 def read_field(source: Any, options: WellOptions) -> Field:
-    if options.horizon < 1:
-        raise InputError(f"--horizon must be at least 1 month, not {options.horizon}.")
-    check_limit("horizon steps", options.horizon, "The forecast")
     table = read_table(source, options)
     notes = Notes()
     well = table.find(options.well) if options.well else required(table, "well", "Name it with --well.")

@@ -1,44 +1,70 @@
 """Score forecasts from past origins, beside the baselines."""
 
-from __future__ import annotations
-
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kerasforecast.core.protocol import Arrays, Evaluation
-from kerasforecast.training.metrics import compared_with, coverage, score
-from kerasforecast.wells.assembly.volumes import KINDS, field_totals
-from kerasforecast.wells.data import Field
+from kerasforecast.core.findings import Finding
+from kerasforecast.core.protocol import Arrays, Evaluation, TrainedModel
+from kerasforecast.errors import InputError
+from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
+from kerasforecast.forecasting.scores import band_verdict, coverage
+from kerasforecast.forecasting.table import nothing_scored
+from kerasforecast.training.metrics import compared_with, score
+from kerasforecast.wells.data import Field, field_totals
 from kerasforecast.wells.inputs.requests import months_around
+from kerasforecast.wells.predictor import WellPredictor
 from kerasforecast.wells.scoring import baselines
 from kerasforecast.wells.table import forecast_table
-
-if TYPE_CHECKING:
-    from kerasforecast.wells.predictor import WellPredictor
 
 METRICS = ("mae", "rmse", "mse", "r2")
 BASELINES = {"last value": baselines.last_value, "Arps decline": baselines.arps}
 IN_WORDS = {"last value": "the last value", "no edges": "the same model with no edges"}
 
 
-def evaluate(trained: WellPredictor, field: Field, origins: np.ndarray, others: Arrays) -> Evaluation:
+def backtest(trained: TrainedModel[WellPredictor], data: Field) -> Evaluation:
+    """Scores the months after training if the data has enough of them, and otherwise all of it."""
+    schema, stop, findings = trained.predictor.schema, len(data.months) - data.horizon, []
+    if stop < 1:
+        raise InputError(f"A backtest needs {data.horizon + 1} months, but the data has {len(data.months)}.")
+    first = int(data.months.searchsorted(pd.Period(schema.trained_until, "M")))
+    if first >= stop:
+        text = f"The model saw the months up to {schema.trained_until}, so these scores flatter it."
+        findings.append(Finding("seen_in_training", text))
+        first = 0
+    whole = schema.lookback - 1  # the first origin with all the history that the model reads
+    if first < whole:
+        outcome = "are not scored" if whole < stop else "score worse than they would"
+        text = (
+            f"The model reads {whole + 1} months, so forecasts made before {data.months[0] + whole} "
+            f"{outcome}. Include the earlier months in the data."
+        )
+        findings.append(Finding("short_history", text))
+        first = whole if whole < stop else first
+    return replace(evaluate(trained, data, np.arange(first, stop), {}), findings=findings)
+
+
+def evaluate(
+    trained: TrainedModel[WellPredictor], field: Field, origins: np.ndarray, others: Arrays
+) -> Evaluation:
     """Scores are of p50, over the wells that gave the first target in the origin month.
 
     `others` are further models' medians, by name.
     """
-    name, targets = trained.state["model"], field.columns.targets
+    name, targets = trained.predictor.schema.model, field.columns.targets
     if not len(origins):
-        empty = pd.DataFrame(columns=["series", "target", "origin", "time", "step", *KINDS, "actual"])
         verdict = ["Nothing was held out, so there are no test scores."]
-        return Evaluation(empty, {}, verdict, {}, partial(_sections, trained, field, origins, {}, {}))
+        return Evaluation(
+            nothing_scored(), {}, verdict, {}, partial(_sections, trained, field, origins, {}, {})
+        )
 
-    reply = trained.roll(field, origins)
+    reply = trained.predictor.predict_origins(field, origins)
     actual = months_around(field.values[..., : len(targets)], origins, 1, field.horizon)
     scored = _scored(field, origins)
-    medians = {name: reply["p50"]}
+    medians = {name: reply[MEDIAN]}
     for label, baseline in BASELINES.items():
         medians[label] = np.stack([baseline(field, target, origins) for target in targets], -1)
     medians |= others
@@ -60,7 +86,7 @@ def evaluate(trained: WellPredictor, field: Field, origins: np.ndarray, others: 
             for label, values in medians.items()
         },
         "coverage": {
-            kind: coverage(truth[..., 0], reply[f"{prefix}p10"][..., 0], reply[f"{prefix}p90"][..., 0])
+            kind: coverage(truth[..., 0], {name: reply[prefix + name][..., 0] for name in QUANTILES.names})
             for kind, prefix, truth in (
                 ("wells", "", scored),
                 ("field", "field_", total),
@@ -103,10 +129,10 @@ def _verdict(
         f"{compared_with(own['mae'], other['mae'])} {IN_WORDS.get(label, label)}" for label, other in others
     ]
     verdict = [
-        f"From {period}, {name}'s p50 of {field.columns.targets[0]} was off by "
+        f"From {period}, {name}'s {MEDIAN} of {field.columns.targets[0]} was off by "
         f"{own['mae']:{',.0f' if own['mae'] >= 100 else '.3g'}} a well and month: {', '.join(margins)}.",
-        f"The p10-p90 band, meant to hold 80%, held {held['wells']:.0%} of wells' months and "
-        f"{held['field']:.0%} of the field's. p10 is the low case, which reserves reports call P90.",
+        band_verdict({"wells' months": held["wells"], "the field's": held["field"]})
+        + f" {QUANTILES.low} is the low case, which reserves reports call {QUANTILES.high.upper()}.",
     ]
     if field.columns.known:
         verdict.append(f"The plan was what then happened to {' and '.join(field.columns.known)}.")

@@ -1,9 +1,7 @@
 """The wells task's part of a report."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +11,14 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from kerasforecast.core.protocol import Arrays, Section
-from kerasforecast.wells.assembly.volumes import KINDS, field_totals
-from kerasforecast.wells.data import Field
-from kerasforecast.wells.fitting.gains import WEAK_EVIDENCE
+from kerasforecast.core.protocol import Arrays, Section, TrainedModel
+from kerasforecast.forecasting.plots import draw_band
+from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
+from kerasforecast.wells.data import Field, field_totals
+from kerasforecast.wells.inputs.checks import WEAK_EVIDENCE
 from kerasforecast.wells.inputs.requests import last_time
-
-if TYPE_CHECKING:
-    from kerasforecast.wells.predictor import WellPredictor
+from kerasforecast.wells.predictor import WellPredictor
+from kerasforecast.wells.scoring.sensitivity import sensitivities
 
 WELLS_DRAWN = 12
 MONTHS_DRAWN = 60
@@ -29,11 +27,17 @@ TESTED, COMING = "tab:orange", "tab:blue"
 
 
 def sections(
-    trained: WellPredictor, field: Field, origins: np.ndarray, tested: Arrays, details: dict[str, Any]
+    trained: TrainedModel[WellPredictor],
+    field: Field,
+    origins: np.ndarray,
+    tested: Arrays,
+    details: dict[str, Any],
 ) -> list[Section]:
-    coming = trained.roll(field, np.array([len(field.months) - 1]))
+    coming = trained.predictor.predict_origins(field, np.array([len(field.months) - 1]))
     parts = [*_field_total(field, origins, tested, coming), *_by_well(field, origins, tested, coming)]
-    parts += _links(field, trained.sensitivities(field), WEAK_EVIDENCE.get(trained.state["gains_from"], ""))
+    parts += _links(
+        field, sensitivities(trained, field), WEAK_EVIDENCE.get(trained.predictor.schema.gains_from or "", "")
+    )
     if field.horizon > 1 and details:
         parts.append(_by_step(details["mae_by_step"]))
     if len(field.columns.targets) > 1 and details:
@@ -64,24 +68,30 @@ def _draw(
         times = field.stamps(steps[steps >= first])
         axes.plot(
             times,
-            band["p50"],
+            band[MEDIAN],
             color=TESTED,
             linewidth=1,
             marker=".",
             markersize=3,
-            label="test p50 and p10-p90",
+            label=f"test {MEDIAN} and {QUANTILES.band}",
         )
-        axes.fill_between(times, band["p10"], band["p90"], color=TESTED, alpha=0.25, linewidth=0)
+        draw_band(axes, times, band, color=TESTED)
     times = field.stamps(months + np.arange(field.horizon))
-    axes.plot(times, coming["p50"][0], color=COMING, marker=".", markersize=4, label="forecast")
-    axes.vlines(times, coming["p10"][0], coming["p90"][0], color=COMING, alpha=0.4, linewidth=2)
+    axes.plot(times, coming[MEDIAN][0], color=COMING, marker=".", markersize=4, label="forecast")
+    axes.vlines(
+        times, coming[QUANTILES.low][0], coming[QUANTILES.high][0], color=COMING, alpha=0.4, linewidth=2
+    )
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def _pick(reply: Arrays, prefix: str, *index: int) -> Arrays:
     """[origins, steps] of one target, of the field or of a well."""
-    return {kind: np.moveaxis(reply[prefix + kind], (0, -2), (-2, -1))[index] for kind in KINDS if reply}
+    return {
+        kind: np.moveaxis(reply[prefix + kind], (0, -2), (-2, -1))[index]
+        for kind in QUANTILES.outputs
+        if reply
+    }
 
 
 def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) -> list[Section]:
@@ -138,7 +148,7 @@ def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) 
     table = pd.DataFrame(
         {"well": [field.wells[well] for well in wells], str(field.months[-1]): field.values[wells, -1, 0]}
     )
-    for kind in KINDS:
+    for kind in QUANTILES.outputs:
         table[f"{field.months[-1] + 1} {kind}"] = coming[kind][0, wells, 0, 0]
     return [
         Section(

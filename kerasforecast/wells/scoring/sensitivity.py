@@ -1,25 +1,20 @@
 """How much more of its first target a producer gives for one more unit of an injector's water."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
+from kerasforecast.core.protocol import TrainedModel
 from kerasforecast.wells.data import Field
 from kerasforecast.wells.inputs.requests import Requests
-
-if TYPE_CHECKING:
-    from kerasforecast.wells.predictor import WellPredictor
+from kerasforecast.wells.predictor import WellPredictor
 
 RECENT_ORIGINS = 12
 NUDGE = 0.1  # of the typical injection rate
 
 
-def sensitivities(trained: WellPredictor, field: Field) -> pd.DataFrame:
+def sensitivities(trained: TrainedModel[WellPredictor], field: Field) -> pd.DataFrame:
     """A row for each link into a well that has produced, strongest first."""
-    requests = Requests(field, trained.state)
+    requests = Requests(field, trained.predictor.schema)
     links = requests.links
     values = np.zeros(len(links.pairs))
     if len(values):
@@ -33,7 +28,7 @@ def sensitivities(trained: WellPredictor, field: Field) -> pd.DataFrame:
     )
 
 
-def _along_path(trained: WellPredictor, requests: Requests) -> np.ndarray:
+def _along_path(trained: TrainedModel[WellPredictor], requests: Requests) -> np.ndarray:
     """A forecast is proportional to its support, so once the lags have settled, the derivative is exact.
 
     It is averaged over the recent months in which the producer ran.
@@ -44,7 +39,7 @@ def _along_path(trained: WellPredictor, requests: Requests) -> np.ndarray:
     for request in requests.in_parts(origins):
         scaled = features(request)
         per_support.append(
-            trained.reply(request)["forecast"][:, :, 0, 0] / scaled["support"].numpy()[:, :, 0]
+            trained.predictor.run(request)["forecast"][:, :, 0, 0] / scaled["support"].numpy()[:, :, 0]
         )
     rates = np.concatenate(per_support) / field.stamps(origins + 1).days_in_month.to_numpy()[:, None]
     ran = field.producing[:, origins].T & (rates > 0)
@@ -53,19 +48,19 @@ def _along_path(trained: WellPredictor, requests: Requests) -> np.ndarray:
     return gains[:-1] * rate[requests.links.pairs[:, 1]] / features.scales.spread[features.scales.injection]
 
 
-def _by_nudging(trained: WellPredictor, requests: Requests) -> np.ndarray:
+def _by_nudging(trained: TrainedModel[WellPredictor], requests: Requests) -> np.ndarray:
     """Raise injection throughout the last request, for many injectors at once if they share no producer."""
     field, pairs = requests.field, requests.links.pairs
     column = field.columns.inputs.index(str(field.columns.injection))
     injection = field.column(field.columns.injection)
     nudge = NUDGE * np.median(injection[injection > 0])
     request = requests.at([len(field.months) - 1])
-    before = trained.reply(request)["forecast"][0, :, -1, 0]
+    before = trained.predictor.run(request)["forecast"][0, :, -1, 0]
     values = np.zeros(len(pairs))
     for group in _apart(pairs):
         history = request["history"].copy()
         history[0, group, :, column] += nudge * (history[0, group, :, column] > 0)
-        after = trained.reply({**request, "history": history})["forecast"][0, :, -1, 0]
+        after = trained.predictor.run({**request, "history": history})["forecast"][0, :, -1, 0]
         own = np.isin(pairs[:, 0], group)
         values[own] = (after - before)[pairs[own, 1]] / nudge
     return values

@@ -79,6 +79,9 @@ def test_labels_do_not_depend_on_the_number_of_cores(monkeypatch):
 def test_slow_labels_show_progress(monkeypatch, capsys):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     assert len(networks(matrix(TINY), runs=100, infection=0.5).labels) == 5
+    assert not capsys.readouterr().err
+    with progress.showing(True):
+        assert len(networks(matrix(TINY), runs=100, infection=0.5).labels) == 5
     assert "Simulating 100 epidemics from every node: 2%" in capsys.readouterr().err
 
 

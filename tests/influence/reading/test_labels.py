@@ -62,7 +62,11 @@ def test_bad_labels_get_their_cause(labels_from, text, message):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"labels": "sirr"}, "no file sirr"), ({"infection": 0}, "probability"), ({"runs": 0}, "`runs`")],
+    [
+        ({"labels": "sirr"}, "no file sirr"),
+        ({"infection": 0}, "`infection` must be a number from"),
+        ({"runs": 0}, "`runs`"),
+    ],
 )
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):

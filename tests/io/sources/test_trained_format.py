@@ -20,10 +20,13 @@ def later(tmp_path):
     def read(estimator, reader, content, **options):
         path = tmp_path / "later"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        estimator.options_, estimator.trained_ = estimator._options(), SimpleNamespace(read=reader)
+        estimator.options_, estimator.trained_ = (
+            estimator._options(),
+            SimpleNamespace(predictor=SimpleNamespace(read=reader)),
+        )
         with warnings.catch_warnings(record=True) as said:
             warnings.simplefilter("always", kf.DataWarning)
-            return estimator._read_new(path, options), " ".join(str(note.message) for note in said)
+            return estimator._read_new(path, options)[0], " ".join(str(note.message) for note in said)
 
     return read
 

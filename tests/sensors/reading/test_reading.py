@@ -70,8 +70,8 @@ def test_staged_columns_are_the_targets_unless_one_is_named():
         ({"horizon": 0}, "`horizon` must be"),
         ({"validation_size": 0}, "`validation_size` must be"),
         ({"horizon": 2.5}, "`horizon` must be"),
-        ({"horizon": 10**9}, "limit is 2,000"),
-        ({"lookback": 10**9}, "limit is 10,000"),
+        ({"horizon": 10**9}, "from 1 to 2,000"),
+        ({"lookback": 10**9}, "from 1 to 10,000"),
         ({"horizon": 3, "delay": 4}, "not both"),
         ({"valid": "y=5"}, "COL=LOW:HIGH"),
         ({"valid": "y=5:1"}, "lower bound first"),
@@ -224,7 +224,7 @@ def test_repeated_stamps():
 def test_local_stamps_through_a_clock_change():
     true = pd.date_range("2024-10-26", periods=60, freq="h", tz="Europe/Oslo")
     table = plant(true.tz_localize(None))
-    assert read(table).times.is_unique and noted(read(table), "`timezone`")
+    assert read(table).times.is_unique and noted(read(table), "--timezone")
     both = read(pd.concat([table.assign(s="a"), table.assign(s="b")]), timezone="Europe/Oslo", series="s")
     assert list(both.times) == list(true) * 2 and both.frame["y"].tolist() == list(range(60)) * 2
 
@@ -268,7 +268,7 @@ def test_placeholders_and_frozen_sensors_are_pointed_out():
     assert list(read(table).notes) == []
     table.loc[[3, 50, 90], "a"], table.loc[100:139, "b"] = -200, 20.5
     readings = read(table)
-    assert noted(readings, "`missing`=-200") and noted(readings, "'b' (40 readings from 2024-01-19 04:00:00)")
+    assert noted(readings, "--missing=-200") and noted(readings, "'b' (40 readings from 2024-01-19 04:00:00)")
     assert (readings.frame["a"] == -200).sum() == 3
 
 

@@ -106,7 +106,7 @@ def test_usual_names_may_end_in_a_unit(read, name):
 
 def test_an_injection_column_that_was_not_found_is_pointed_out(read):
     wells = "well,x,y\n007,0,0\nI1,1,1\n"
-    assert "`injection`" in " ".join(read(CLEAN.replace("injection", "qw"), wells=wells).notes)
+    assert "--injection" in " ".join(read(CLEAN.replace("injection", "qw"), wells=wells).notes)
     assert not read(CLEAN, wells=wells).notes
 
 
@@ -157,7 +157,7 @@ def test_an_injector_planned_as_shut_in_does_not_carry_on():
         (CLEAN, {"connections": "injector,producer\n007,I1\n"}, "not swapped"),
         (CLEAN, {"target": "oli"}, "oli"),
         (CLEAN, {"known": "water"}, "cannot be known ahead"),
-        (CLEAN, {"horizon": 0}, "at least 1"),
+        (CLEAN, {"horizon": 0}, "from 1 to 2,000"),
         (CLEAN.replace("02-01", "01-08").replace("03-01", "01-15"), {}, "7 days apart"),
         (CLEAN.replace("02-01", "04-01").replace("03-01", "07-01"), {}, "Most months have no rows"),
     ],

@@ -1,0 +1,14 @@
+"""What is compared with what, and the target for each."""
+
+from benchmarks.rows import influence, sensors, shared, wells
+
+SECTIONS = {
+    "sensors": sensors.accuracy,
+    "sensors-speed": sensors.speed,
+    "wells": wells.accuracy,
+    "wells-speed": wells.speed,
+    "influence": influence.accuracy,
+    "influence-speed": influence.speed,
+    "search": shared.search,
+    "size": shared.size,
+}

@@ -1,0 +1,38 @@
+"""The results in a run folder, read back."""
+
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.core.protocol import Evaluation
+from kerasforecast.runs.atomic import from_spreadsheet
+
+_NOT_DETAILS = ("scores", "verdict", "refit", "history")
+_NAMES = ("series", "target", "node", "graph", "status")
+
+
+def metrics_of(evaluation: Evaluation) -> dict[str, Any]:
+    return {"scores": evaluation.scores, "verdict": evaluation.verdict, **evaluation.details}
+
+
+def evaluation_of(metrics: dict[str, Any], predictions: bytes | None) -> Evaluation:
+    """`predictions` is the run's CSV file, unless the user has deleted it."""
+    scores = {
+        row: {name: np.nan if value is None else value for name, value in values.items()}
+        for row, values in metrics["scores"].items()
+    }
+    details = {name: value for name, value in metrics.items() if name not in _NOT_DETAILS}
+    return Evaluation(
+        _table(predictions) if predictions else pd.DataFrame(), scores, metrics["verdict"], details
+    )
+
+
+def _table(content: bytes) -> pd.DataFrame:
+    table = pd.read_csv(io.BytesIO(content), converters=dict.fromkeys(_NAMES, from_spreadsheet))
+    for name in table.columns.intersection(["origin", "time"]):
+        if pd.api.types.is_string_dtype(table[name]):
+            has_offsets = table[name].str.contains(r":\d\d[+-]").any()
+            table[name] = pd.to_datetime(table[name], format="ISO8601", utc=has_offsets)
+    return table

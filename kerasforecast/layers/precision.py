@@ -1,0 +1,38 @@
+"""Under a mixed-precision policy, only the network computes in low precision.
+
+The layers around it hold the user's units, which 8 bits of precision would spoil.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import keras
+
+_USERS: ContextVar[Any] = ContextVar("policy", default=None)
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """Layers made in this block are float32, except within `users_precision`."""
+    token = _USERS.set(_USERS.get() or keras.config.dtype_policy())
+    try:
+        with _policy("float32"):
+            yield
+    finally:
+        _USERS.reset(token)
+
+
+def users_precision() -> AbstractContextManager[None]:
+    return _policy(_USERS.get() or keras.config.dtype_policy())
+
+
+@contextmanager
+def _policy(policy: Any) -> Iterator[None]:
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        yield
+    finally:
+        keras.config.set_dtype_policy(before)
