@@ -38,6 +38,35 @@ class WellOptions(Format):
     totals: bool = option(
         False, "Add the field's total and cumulative to the forecasts.", kind=bool, at_predict=True
     )
+    months: int | None = option(
+        None,
+        "How many months to forecast, also past the horizon.",
+        kind=int,
+        at_predict=True,
+        low=1,
+        high=600,
+    )
+    economic_limit: float | None = option(
+        None,
+        "The daily rate of the first target below which a well is stopped.",
+        kind=float,
+        metavar="RATE",
+        at_predict=True,
+        low=0,
+    )
+    quantile: Any = option(
+        (),
+        "A further quantile to forecast, such as 0.025.",
+        kind=float,
+        many=True,
+        metavar="Q",
+        at_predict=True,
+        low=0.001,
+        high=0.999,
+    )
+    above: float | None = option(
+        None, "Add the chance of being above this value.", kind=float, metavar="X", at_predict=True
+    )
 
     def for_other_files(self, sheet: str | None = None) -> Format:
         """The format options that also hold for the wells, connections and plan files."""
