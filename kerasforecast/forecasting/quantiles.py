@@ -1,5 +1,6 @@
 """Which quantiles a forecast has, and what they are called."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 MEAN = "forecast"
@@ -10,6 +11,11 @@ class Quantiles:
     """Levels between 0 and 1, in rising order. The outermost two make the band."""
 
     levels: tuple[float, ...]
+
+    def including(self, further: Iterable[float]) -> "Quantiles":
+        """These and the user's `further` levels, for a forecast table. Scores keep to the usual band."""
+        by_name = {quantile_name(level): float(level) for level in (*further, *self.levels)}
+        return Quantiles(tuple(sorted(by_name.values())))
 
     @property
     def names(self) -> list[str]:
