@@ -13,6 +13,14 @@ import keras
 _USERS: ContextVar[Any] = ContextVar("policy", default=None)
 
 
+class FullPrecisionLayer(keras.layers.Layer):
+    """A layer that holds the user's units: it computes in float32, or float64, whatever the policy."""
+
+    def __init__(self, *, dtype: Any = None, **kwargs: Any) -> None:
+        wide = keras.dtype_policies.get(dtype).compute_dtype == "float64"
+        super().__init__(dtype="float64" if wide else "float32", **kwargs)
+
+
 @contextmanager
 def full_precision() -> Iterator[None]:
     """Layers made in this block are float32, except within `users_precision`."""

@@ -4,12 +4,14 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 DAY = 86_400
 YEAR = 31_556_952
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class Calendar(keras.layers.Layer):
+class Calendar(FullPrecisionLayer):
     """Turns time stamps into the time of day, the day of the week and the time of year.
 
     Input: wall-clock seconds since 1970, int64, of any shape. Output: that shape and one more axis, with

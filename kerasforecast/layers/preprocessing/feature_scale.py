@@ -6,9 +6,11 @@ from typing import Any
 import keras
 from keras import ops
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class FeatureScale(keras.layers.Layer):
+class FeatureScale(FullPrecisionLayer):
     """`(f(clip(x, low, high)) - mean) * gain`, with a value of each for every column.
 
     With `knee`, `f(x) = log(1 + x / knee)`, which pulls in heavy tails; otherwise `f(x) = x`. `low`

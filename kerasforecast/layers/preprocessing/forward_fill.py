@@ -3,9 +3,11 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class ForwardFill(keras.layers.Layer):
+class ForwardFill(FullPrecisionLayer):
     """Fills each NaN in a window with the channel's last reading before it.
 
     NaNs that open the window take its first reading, and a channel with no reading at all becomes 0.

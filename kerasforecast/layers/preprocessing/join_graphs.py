@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 from kerasforecast.layers.checks import require
+from kerasforecast.layers.precision import FullPrecisionLayer
 
 _PRIME = 1_000_003
 
@@ -23,7 +24,7 @@ def _kept(padded: Any, count: Any, name: str) -> Any:
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class JoinNodes(keras.layers.Layer):
+class JoinNodes(FullPrecisionLayer):
     """Drops the padding of a batch of node features.
 
     Takes `[features, node_count]`, [batch, nodes, features] and [batch]. Returns all real nodes'
@@ -42,7 +43,7 @@ class JoinNodes(keras.layers.Layer):
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class JoinEdges(keras.layers.Layer):
+class JoinEdges(FullPrecisionLayer):
     """Makes one block-diagonal sparse matrix of a batch of edge lists.
 
     Takes `[edges, edge_count, node_count]`, and `weights` as a fourth if they are not all 1:
@@ -67,7 +68,7 @@ class JoinEdges(keras.layers.Layer):
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class SplitNodes(keras.layers.Layer):
+class SplitNodes(FullPrecisionLayer):
     """Undoes `JoinNodes` for one value a node.
 
     Takes `[values, features, node_count]`, [total] and the inputs of `JoinNodes`. Returns
@@ -94,7 +95,7 @@ class SplitNodes(keras.layers.Layer):
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class CheckGraphs(keras.layers.Layer):
+class CheckGraphs(FullPrecisionLayer):
     """Passes on `node_count`, from `[features, edges, edge_count, node_count]` as the joins take them.
 
     With `nodes` and `checksum` (see `edge_checksum`), any graph but that one is an error.

@@ -5,11 +5,13 @@ from typing import Any
 import keras
 from keras import ops
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 _LINKS = {"identity": ops.copy, "exp": ops.exp, "sinh": ops.sinh}
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class LabelScale(keras.layers.Layer):
+class LabelScale(FullPrecisionLayer):
     """`offset + unit * exposure * link(mean + deviation * score)`.
 
     The exposure is the feature in `column`, or 1. So a node without exposure gets exactly `offset`.

@@ -4,9 +4,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class LagPooling(keras.layers.Layer):
+class LagPooling(FullPrecisionLayer):
     """Shortens a window: the latest steps stay as they are, and older ones are averaged in growing blocks.
 
     A recurrent layer then sees a long past in few steps. With `detrend`, the window's straight-line fit is

@@ -6,11 +6,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
 from kerasforecast.limits import LARGEST_READING
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class MarkMissing(keras.layers.Layer):
+class MarkMissing(FullPrecisionLayer):
     """Turns infinities, placeholder values and readings outside their valid range into NaN.
 
     Input and output: `[..., channels]`, float64.

@@ -3,9 +3,11 @@ from typing import Any
 import keras
 from keras import ops
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class RangeGuard(keras.layers.Layer):
+class RangeGuard(FullPrecisionLayer):
     """Keeps what a model sees within what it was trained on.
 
         levels  = clip(x, low, high), or 0 for a channel whose level is not `usable`

@@ -3,9 +3,11 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class ScaleTable(keras.layers.Layer):
+class ScaleTable(FullPrecisionLayer):
     """The centre and spread by which each sample's channels are scaled. Its weights are set, not trained.
 
     Inputs: a window, `[batch, steps, channels]` with NaN for blanks, and optionally each sample's

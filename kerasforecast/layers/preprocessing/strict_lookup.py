@@ -5,10 +5,11 @@ import keras
 import tensorflow as tf
 
 from kerasforecast.layers.checks import require
+from kerasforecast.layers.precision import FullPrecisionLayer
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class StrictLookup(keras.layers.Layer):
+class StrictLookup(FullPrecisionLayer):
     """Turns strings into their positions in `vocabulary`, and refuses any other string by name.
 
     Keras's `StringLookup` maps an unknown id to 0, which a client would never notice.

@@ -4,11 +4,13 @@ from typing import Any
 import keras
 from keras import ops
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 _NORMAL_P90 = 1.2816
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class ForecastBand(keras.layers.Layer):
+class ForecastBand(FullPrecisionLayer):
     """Turns a network's outputs into a mean and three quantiles that cannot cross.
 
         mean = base + share * unit * clip(m, -reach, reach)

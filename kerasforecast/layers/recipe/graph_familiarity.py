@@ -6,11 +6,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 _SLACK = 0.01  # added to each variance, so that features which moved in step may part a little
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class GraphFamiliarity(keras.layers.Layer):
+class GraphFamiliarity(FullPrecisionLayer):
     """`min(1, 1 / novelty)²` for each node's graph, to multiply a learned correction by.
 
     A graph's novelty is the mean squared Mahalanobis distance of its nodes from the training nodes,

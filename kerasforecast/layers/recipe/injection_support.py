@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from kerasforecast.layers.checks import require
 from kerasforecast.layers.graph.open_edges import batch_edges
+from kerasforecast.layers.precision import FullPrecisionLayer
 
 TIME_CONSTANTS = (0.25, 1.0, 2.0, 4.0, 8.0)  # in steps
 NEW_EDGE_LAG = 2  # which of them an edge that has no gains of its own is given
@@ -25,7 +26,7 @@ def lagged(rates: Any) -> Any:
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class InjectionSupport(keras.layers.Layer):
+class InjectionSupport(FullPrecisionLayer):
     """The capacitance-resistance model (Yousef et al., 2006), in proportion to each node's usual rate.
 
         support_j(t) = 1 - explained_j + sum over edges i -> j and lags k of gain_ijk lag_k(rate_i)(t)

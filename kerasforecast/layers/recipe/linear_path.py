@@ -3,9 +3,11 @@ from typing import Any
 import keras
 from keras import ops
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class LinearPath(keras.layers.Layer):
+class LinearPath(FullPrecisionLayer):
     """A linear forecast of each target from its own lags and from features that all targets share.
 
         output[h, t] = own[:, t] . A[t, :, h] + shared . B[t, :, h] + c[t, h]

@@ -3,9 +3,11 @@ from typing import Any
 import keras
 from keras import ops
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class WindowFamiliarity(keras.layers.Layer):
+class WindowFamiliarity(FullPrecisionLayer):
     """How like the training data a window is, from 1 down to 0.
 
         distance    = |(mean over the latest steps - centre) W|

@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from kerasforecast.layers.checks import require
+from kerasforecast.layers.precision import FullPrecisionLayer
 from kerasforecast.layers.recipe.injection_support import InjectionSupport
 from kerasforecast.wells.assembly.daily_rates import DailyRates, filled, flag
 from kerasforecast.wells.assembly.link_ids import LinkIds
@@ -20,7 +21,7 @@ Tensors = dict[str, Any]
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class WellFeatures(keras.layers.Layer):
+class WellFeatures(FullPrecisionLayer):
     """Returns the inputs of a well model, and how to read its output y as a volume:
 
         volume = unit * (anchor + y)

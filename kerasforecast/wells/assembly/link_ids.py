@@ -6,12 +6,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
 from kerasforecast.layers.preprocessing.strict_lookup import StrictLookup
 from kerasforecast.wells.data import NEW_WELL
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class LinkIds(keras.layers.Layer):
+class LinkIds(FullPrecisionLayer):
     """Takes `[names, links]`, of [batch, wells] and [batch, links, 2].
 
     Returns each link's row in `pairs`, which holds places among `wells`, or -1 for any other link.

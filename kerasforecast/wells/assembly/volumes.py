@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from kerasforecast.forecasting.calibration import band_factors
 from kerasforecast.forecasting.quantiles import QUANTILES
+from kerasforecast.layers.precision import FullPrecisionLayer
 from kerasforecast.wells.data import field_totals, water_cut
 
 TOTALS = ("field", "cumulative")
@@ -22,7 +23,7 @@ def split_output(output: Any, targets: int) -> list[Any]:
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class WellVolumes(keras.layers.Layer):
+class WellVolumes(FullPrecisionLayer):
     """Takes the network's `output` and the `unit`, `anchor` and perhaps `size` of `WellFeatures`.
 
     A well's band is the network's, stretched until it held on validation months. Percentiles do not
