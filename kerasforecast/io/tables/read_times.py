@@ -1,10 +1,7 @@
 """How one column of a table, or several together, make each row's time stamp."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,7 +14,9 @@ from kerasforecast.io.parsing.clock import DAY, NAT, SECOND, from_ticks, from_wa
 from kerasforecast.io.parsing.dates import MONTHS, DayOrder, civil_days
 from kerasforecast.io.parsing.numbers import NO_VALUE, matches
 from kerasforecast.io.parsing.times import parse_times
+from kerasforecast.io.parsing.zones import in_zone
 from kerasforecast.io.sources.sheet import as_text
+from kerasforecast.io.tables.table import Table
 from kerasforecast.io.tables.time_columns import (
     calendar_part,
     calendar_parts,
@@ -27,11 +26,25 @@ from kerasforecast.io.tables.time_columns import (
     is_compact,
 )
 
-if TYPE_CHECKING:
-    from kerasforecast.io.tables.table import Table
+
+def read_times(
+    table: Table, names: list[str], *, usual_day_first: bool | None = None, series: np.ndarray | None = None
+) -> pd.DatetimeIndex:
+    """From one column, a date and a time, or year, month and so on. Blanks become NaT.
+
+    `usual_day_first` counts only if the dates could be either. `series` tells rows that share a
+    stamp because they are of different series from those of an hour that clocks repeat.
+    """
+    order = DayOrder(table.format.day_first, usual_day_first)
+    times = _combined(table, table.find_all(names), order)
+    if order.settled is not None:
+        table.day_first = order.settled
+    if order.reason:
+        table.note(f"Read the dates {order.reason}.", routine=True)
+    return in_zone(times, table.format.timezone, series) if table.format.timezone else times
 
 
-def read(table: Table, names: list[str], order: DayOrder) -> pd.DatetimeIndex:
+def _combined(table: Table, names: list[str], order: DayOrder) -> pd.DatetimeIndex:
     parts = calendar_parts(names)
     if list(parts)[:2] == ["year", "month"] or (list(parts) == ["year"] and len(names) == 1):
         days, rest = _from_parts(table, list(parts.values())[:3]), list(parts.values())[3:]

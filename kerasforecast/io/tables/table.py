@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,13 +10,12 @@ from kerasforecast.core.notes import Notes
 from kerasforecast.core.options import Format, listed
 from kerasforecast.core.wording import did_you_mean, key, one_spelling, quoted, some
 from kerasforecast.errors import InputError
-from kerasforecast.io.parsing.dates import DayOrder
 from kerasforecast.io.parsing.numbers import NO_VALUE, PLAIN, matches
 from kerasforecast.io.parsing.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE
-from kerasforecast.io.parsing.zones import check_zone, in_zone
+from kerasforecast.io.parsing.zones import check_zone
 from kerasforecast.io.sources.open import read_sheet
 from kerasforecast.io.sources.sheet import Cells, Sheet, as_text, check_size, is_blank
-from kerasforecast.io.tables import read_times, time_columns
+from kerasforecast.io.tables.contents import Contents
 from kerasforecast.io.tables.joining import drop_empty_rows, join
 from kerasforecast.io.tables.number_columns import NumberColumns
 
@@ -55,17 +53,16 @@ class Table:
         self.day_first: bool | None = None
         # For each row, its number if rows with nothing but separators are counted too.
         self.row_numbers = drop_empty_rows(sheets)
-        self._sheets = sheets
-        self._ends = np.cumsum([len(sheet.records) for sheet in sheets])
         if not len(self):
             raise InputError(f"There are no rows of data in {self.name}.")
         self._columns, self._remarks = join(sheets, self.notes)
         self.block_starts = self._remarks.block_starts
         self.names = list(self._columns)
-        self._numbers = NumberColumns(self, [sheet.separator for sheet in sheets])
+        self._contents = Contents(self._columns, sheets, self.notes)
+        self._numbers = NumberColumns(self._contents, format)
 
     def __len__(self) -> int:
-        return int(self._ends[-1])
+        return len(self.row_numbers)
 
     def has(self, name: str) -> bool:
         return len(self._matching(name)) > 0
@@ -144,35 +141,12 @@ class Table:
         encoded = as_text(self.cells(name)).dictionary_encode()
         return np.array(one_spelling(encoded.dictionary.to_pylist()), object)[encoded.indices.to_numpy()]
 
-    def times(
-        self, names: list[str], *, usual_day_first: bool | None = None, series: np.ndarray | None = None
-    ) -> pd.DatetimeIndex:
-        """From one column, a date and a time, or year, month and so on. Blanks become NaT.
-
-        `usual_day_first` counts only if the dates could be either. `series` tells rows that share a
-        stamp because they are of different series from those of an hour that clocks repeat.
-        """
-        order = DayOrder(self.format.day_first, usual_day_first)
-        times = read_times.read(self, self.find_all(names), order)
-        if order.settled is not None:
-            self.day_first = order.settled
-        if order.reason:
-            self.note(f"Read the dates {order.reason}.", routine=True)
-        return in_zone(times, self.format.timezone, series) if self.format.timezone else times
-
-    def time_columns(self) -> list[str]:
-        """The column or columns that plainly hold the time; none if nothing does."""
-        return time_columns.find(self)
-
     def place(self, row: int) -> str:
-        which = int(np.searchsorted(self._ends, row, side="right"))
-        sheet = self._sheets[which]
-        return f"{sheet.locate(int(sheet.records[row - self._ends[which]]))} of {sheet.name}"
+        return self._contents.place(row)
 
     def describe(self, name: str, row: int) -> str:
         """A cell's value and place, to open a message with."""
-        value = as_text(self.cells(name)[row : row + 1])[0].as_py()
-        return f"{quoted([value])} in column {name!r} on {self.place(row)}"
+        return self._contents.describe(self.find(name), row)
 
     def note(self, text: str, routine: bool = False) -> None:
         self.notes.add(text, routine)

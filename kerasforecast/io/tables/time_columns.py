@@ -1,10 +1,7 @@
 """Which of a table's columns hold the time."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,9 +13,7 @@ from kerasforecast.io.parsing.clock import NAT, SECOND, from_ticks
 from kerasforecast.io.parsing.numbers import matches
 from kerasforecast.io.parsing.times import LOOKS_LIKE_CLOCK, is_time_name
 from kerasforecast.io.sources.sheet import as_text, is_blank
-
-if TYPE_CHECKING:
-    from kerasforecast.io.tables.table import Table
+from kerasforecast.io.tables.table import Table
 
 _PARTS = {
     "year": "year|yr|yyyy|jahr|année|año|год|年|年份",
@@ -31,8 +26,8 @@ _PARTS = {
 _COMPACT = r"^(19|20)\d\d(0[1-9]|1[0-2])(([012]\d|3[01])([012]\d[0-5]\d([0-5]\d)?)?)?$"
 
 
-def find(table: Table, taken: Collection[str] = ()) -> list[str]:
-    """`taken` are columns that have another part to play."""
+def find_time_columns(table: Table, taken: Collection[str] = ()) -> list[str]:
+    """The column or columns that plainly hold the time, if any do. `taken` have another part to play."""
     names = [name for name in table.names if name not in taken]
     stamped = [name for name in names if _holds_times(table, name)]
     clocks = [name for name in stamped if is_clock(table, name)]

@@ -83,7 +83,7 @@ def _stage_names(table: Table, stage: object) -> list[object]:
 
 def _find_time(table: Table, taken: list[str]) -> list[str]:
     try:
-        time = time_columns.find(table, taken)
+        time = time_columns.find_time_columns(table, taken)
     except InputError as error:
         # Say at once what else will need an option.
         others = (absurd_note(n, table.numbers(n)) for n in table.names if table.kind(n) == "number")

@@ -10,6 +10,7 @@ from kerasforecast.io.parsing.clock import Clock
 from kerasforecast.io.parsing.numbers import matches
 from kerasforecast.io.parsing.zones import in_zone
 from kerasforecast.io.sources.sheet import as_text
+from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import Table
 from kerasforecast.io.tables.time_columns import calendar_part, holds_coded_dates
 from kerasforecast.sensors.data import SensorColumns, Values, value_columns
@@ -76,7 +77,7 @@ def read_stamps(table: Table, columns: SensorColumns, series: np.ndarray, clock:
             row = int(np.nanargmax(np.abs(steps)))
             raise InputError(f"{table.describe(columns.time[0], row)} is neither a time nor a step number.")
         return pd.Index(steps)
-    times = table.times(columns.time, usual_day_first=columns.day_first, series=series)
+    times = read_times(table, columns.time, usual_day_first=columns.day_first, series=series)
     if clock is None or table.format.timezone:
         return times
     if clock.zone is None:

@@ -9,6 +9,7 @@ from kerasforecast.core.notes import Notes
 from kerasforecast.core.wording import counted, quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.missing import placeholders
+from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import Table
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.data import WellColumns
@@ -36,7 +37,7 @@ class Rows:
         self.names = table.text(well)
         self.well, wells = pd.factorize(self.names)
         self.wells = list(wells)
-        self.times = table.times(date, usual_day_first=day_first, series=self.well).tz_localize(None)
+        self.times = read_times(table, date, usual_day_first=day_first, series=self.well).tz_localize(None)
         for row in np.flatnonzero((self.names == "") | self.times.isna())[:1]:
             lack = f"Well {self.names[row]!r} has no date" if self.names[row] else "There is no well name"
             raise InputError(f"{lack} at {table.place(row)}. Fill it in, or remove the row if it is a total.")

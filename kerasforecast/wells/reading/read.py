@@ -11,6 +11,7 @@ from kerasforecast.core.options import Format
 from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.tables.table import Table, read_table
+from kerasforecast.io.tables.time_columns import find_time_columns
 from kerasforecast.wells.data import Field, Locations, WellColumns
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading.column_names import required, well_column
@@ -72,7 +73,7 @@ def open_rows(source: Any, options: Format, columns: WellColumns) -> Rows:
 
 
 def date_columns(table: Table) -> list[str]:
-    if found := table.time_columns():
+    if found := find_time_columns(table):
         return found
     raise InputError(f"Found no date column among {quoted(table.names, 20)}. Name it with --date.")
 

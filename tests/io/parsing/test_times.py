@@ -4,12 +4,14 @@ import pytest
 
 from kerasforecast.core.options import Format
 from kerasforecast.errors import InputError
+from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import read_table
+from kerasforecast.io.tables.time_columns import find_time_columns
 
 
 def times(cells, **format):
     table = read_table(pd.DataFrame({"date": cells, "x": 1}), Format(**format))
-    return table.times(table.time_columns())
+    return read_times(table, find_time_columns(table))
 
 
 @pytest.mark.parametrize(
@@ -152,16 +154,16 @@ def test_a_repeated_hour_is_told_apart_in_a_given_zone():
 )
 def test_time_from_several_columns(columns, second):
     table = read_table(pd.DataFrame(columns))
-    assert table.times(table.time_columns())[1] == pd.Timestamp(second)
+    assert read_times(table, find_time_columns(table))[1] == pd.Timestamp(second)
 
 
 def test_no_time_and_too_many():
     assert (
-        read_table(pd.DataFrame({"a": np.arange(3), "well": ["15/9-F-1", "10-12", "May"]})).time_columns()
+        find_time_columns(read_table(pd.DataFrame({"a": np.arange(3), "well": ["15/9-F-1", "10-12", "May"]})))
         == []
     )
     two = pd.DataFrame({"start": ["2024-01-01", "2024-01-02"], "end": ["2024-01-02", "2024-01-03"]})
     with pytest.raises(InputError, match="'start' and 'end'"):
-        read_table(two).time_columns()
+        find_time_columns(read_table(two))
     with pytest.raises(InputError, match="'2024' and '13'.*row 0"):
-        read_table(pd.DataFrame({"year": [2024], "month": [13]})).times(["year", "month"])
+        read_times(read_table(pd.DataFrame({"year": [2024], "month": [13]})), ["year", "month"])

@@ -12,7 +12,9 @@ import kerasforecast as kf
 from kerasforecast.core.options import Format
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.read import read_graph
+from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import read_table
+from kerasforecast.io.tables.time_columns import find_time_columns
 from kerasforecast.limits import LIMITS
 
 NAN = np.nan
@@ -85,7 +87,7 @@ def test_reads_the_same_as_a_clean_file(table, fault):
     assert read.names == ["time", "flow", "n"]
     assert read.numbers("flow", strict=True).tolist() == [1200.5, 3.25, -4]
     assert read.numbers("n").tolist() == [7, 8, 9]
-    assert list(read.times(read.time_columns())) == list(pd.date_range("2024-01-01", periods=3))
+    assert list(read_times(read, find_time_columns(read))) == list(pd.date_range("2024-01-01", periods=3))
 
 
 @pytest.mark.parametrize(
@@ -274,7 +276,7 @@ def test_workbooks(tmp_path):
     read = read_table(path, Format(sheet="data"))
     assert read.text("id").tolist() == ["007", "12"]
     assert_array_equal(read.numbers("flow"), [1.234, NAN])
-    assert read.times(read.time_columns())[0] == day
+    assert read_times(read, find_time_columns(read))[0] == day
     assert read.place(1) == "row 6 of a.xlsx"
     with pytest.raises(InputError, match="'Data' and 'Log'.*`sheet`"):
         read_table(path)
@@ -288,7 +290,7 @@ def test_several_files_of_several_kinds(tmp_path):
     (tmp_path / "b.csv").write_text("FLOW;time;extra\n2,5;2024-01-02;7\n")
     read = read_table([tmp_path / "a.parquet", tmp_path / "b.csv", pd.DataFrame({"flow": [3]}, times[2:])])
     assert read.numbers("flow").tolist() == [1.5, 2.5, 3]
-    assert list(read.times(["time"])) == list(times)
+    assert list(read_times(read, ["time"])) == list(times)
     assert_array_equal(read.numbers("extra"), [NAN, 7, NAN])
     assert read.place(1) == "line 2 of b.csv"
 
@@ -311,7 +313,7 @@ def test_dataframes_of_every_dtype_are_read_and_left_alone():
         assert_array_equal(read.numbers(name), [1, expected])
     assert_array_equal(read.numbers("mixed"), [1.5, NAN])
     assert read.text("label").tolist() == ["a", ""]
-    assert read.time_columns() == ["7"]
+    assert find_time_columns(read) == ["7"]
     pd.testing.assert_frame_equal(frame, before)
 
 
