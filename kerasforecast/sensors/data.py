@@ -70,11 +70,12 @@ class Readings:
     series_names: list[str]  # [""] without a series column
     stretch: np.ndarray  # for each row, a number that rises at each new series and after each long gap
     horizon: int  # the furthest step ahead
-    steps: list[int]  # the steps that are forecast: 1 to horizon, or the delay alone
+    steps: list[int]  # the steps that are forecast: 1 to horizon, the delay alone, or 0 for a soft sensor
     lookback: int | None  # as the user gave it
     notes: Notes = field(default_factory=Notes)
     validation_size: int | None = None  # in time steps, as the user gave it
     rows_read: int | None = None  # before repeats were merged and gaps filled
+    lab_delay: int = 0  # how many steps after its row a soft sensor's target becomes known
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -98,6 +99,7 @@ class Readings:
             self.steps,
             self.lookback,
             self.validation_size,
+            *([self.lab_delay] if self.lab_delay else []),
         )
         digest = hashlib.sha256(repr(choices).encode())
         for part in (pd.util.hash_pandas_object(self.frame), pd.util.hash_pandas_object(self.times)):

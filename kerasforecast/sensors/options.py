@@ -12,7 +12,18 @@ from kerasforecast.limits import LIMITS
 class SensorOptions(Format):
     target: Names = option((), "A column to forecast.", many=True, metavar="COL")
     horizon: int = option(
-        1, "How many steps ahead to forecast.", kind=int, low=1, high=LIMITS["horizon steps"]
+        1,
+        "How many steps ahead to forecast; 0 estimates the present.",
+        kind=int,
+        low=0,
+        high=LIMITS["horizon steps"],
+    )
+    lab_delay: int = option(
+        0,
+        "With --horizon 0, how many steps late a result arrives.",
+        kind=int,
+        low=0,
+        high=LIMITS["look-back steps"],
     )
     delay: int | None = option(
         None, "Forecast this one step alone.", kind=int, low=1, high=LIMITS["horizon steps"]
@@ -34,4 +45,17 @@ class SensorOptions(Format):
     resample: str | None = option(None, "Average to this step, such as 15min.", metavar="STEP")
     stage: Sequence[Names] = option(
         (), "The columns of a plant stage, in order.", many=True, metavar="COL,COL"
+    )
+    quantile: float | Sequence[float] = option(
+        (),
+        "A further quantile to give, such as 0.025.",
+        kind=float,
+        many=True,
+        metavar="Q",
+        at_predict=True,
+        low=0.001,
+        high=0.999,
+    )
+    above: float | None = option(
+        None, "Give the chance of being above this limit.", kind=float, metavar="X", at_predict=True
     )

@@ -69,12 +69,15 @@ def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] 
         notes=_briefly(table.notes),
         validation_size=None if options.validation_size is None else int(options.validation_size),
         rows_read=len(table),
+        lab_delay=int(options.lab_delay),
     )
 
 
 def _forecast_steps(options: SensorOptions) -> list[int]:
+    if options.lab_delay and options.horizon:
+        raise InputError("--lab-delay is for a soft sensor. Give --horizon 0 with it.")
     if options.delay is None:
-        return list(range(1, options.horizon + 1))
+        return list(range(1, options.horizon + 1)) or [0]
     if options.horizon not in (1, options.delay):
         raise InputError("Give --horizon for every step up to it, or --delay for that step alone, not both.")
     return [int(options.delay)]
