@@ -13,7 +13,7 @@ from benchmarks.datasets import NETWORKS, SEEDS, SIR_RUNS, Setup
 from benchmarks.timing import seconds
 from kerasforecast.core.protocol import FitOptions
 from kerasforecast.influence import simulator
-from kerasforecast.influence.algorithms import centrality, sir
+from kerasforecast.influence.algorithms import sir
 from kerasforecast.influence.data import CENTRALITIES, FeaturedGraph
 from kerasforecast.influence.inputs.split import split_nodes
 from kerasforecast.influence.scoring.evaluate import kendall
@@ -82,13 +82,9 @@ def speed(setup: Setup, name: str) -> dict[str, float]:
     warm.labels, warm.feature("degree")
     data = kf.InfluenceRanker(labels="strength").read(setup.network(name))
     network = data.members[0]
-    graph = centrality.as_igraph(network.edges)
     found = {
         "labels": seconds(lambda: sir.outbreak_sizes(network.edges, network.epidemic, SIR_RUNS)),
         "features": seconds(lambda: network.centralities),
-        "igraph": seconds(
-            lambda: (graph.degree(), graph.closeness(mode="in"), graph.betweenness(), graph.pagerank())
-        ),
     }
     for model in ("gcn", "has-gnn"):
         ranker = kf.InfluenceRanker(model=model, recipe="paper", settings={"patience": 900})

@@ -36,4 +36,5 @@ def speed() -> Iterator[Row]:
             yield Row(f"900 steps of {model}, {name}, s", (ours, model), peers, lead=2)
         peers = {"CyNetDiff": (once_timed("peers.epidemics.labels", name), "seconds")}
         yield Row(f"SIR labels, {name}, s", (ours, "labels"), peers, lead=lead)
-    yield Row(f"features, {name}, s", (ours, "features"), {"igraph's four": (ours, "igraph")}, lead=1 / 1.5)
+    peers = {"igraph's four": (laps("peers.centralities.four", name), "seconds")}
+    yield Row(f"features, {name}, s", (ours, "features"), peers, lead=1 / 1.5)

@@ -37,7 +37,7 @@ def assemble(
         inputs[name] = keras.Input(shape, dtype=dtype, name=name)
         return inputs[name]
 
-    width = core.input["features"].shape[-1]
+    width = len(feature_scale.mean)
     padded = port("features", (None, width), "float32")
     edges = [port("edges", (None, 2)), port("edge_count", ())]
     node_count = _check(only)([padded, *edges, port("node_count", ())])

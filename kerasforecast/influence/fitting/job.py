@@ -11,11 +11,11 @@ import keras
 import numpy as np
 
 from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainedModel, TrainingConfig
-from kerasforecast.errors import InputError
 from kerasforecast.influence import simulator
 from kerasforecast.influence.assembly.model import assemble, with_familiarity
 from kerasforecast.influence.data import CENTRALITIES, GraphSet
 from kerasforecast.influence.fitting.linear import trust_in
+from kerasforecast.influence.fitting.network import build_core
 from kerasforecast.influence.fitting.scaling import EXPOSURES, fit_scaling
 from kerasforecast.influence.fitting.trainer import NodeTrainer, one_batch
 from kerasforecast.influence.inputs.requests import OPERATORS, feature_matrix
@@ -27,7 +27,6 @@ from kerasforecast.influence.reading.read import read
 from kerasforecast.influence.scoring.evaluate import evaluate, fit_baselines
 from kerasforecast.layers.recipe.graph_familiarity import GraphFamiliarity
 from kerasforecast.training import loop
-from kerasforecast.training.network import build_network, model_spec
 from kerasforecast.training.runner import Runner
 
 
@@ -54,7 +53,7 @@ class InfluenceJob:
         self.validates = np.arange(len(known)) >= len(self.split.train)
 
         keras.utils.set_random_seed(plan.seed)
-        self.core = self._build()
+        self.core = build_core(plan, *self.features.shape)
         self.trainer = NodeTrainer(self.core, data, self.scaling.features(self.features))
         loop.compile_trainer(self.trainer, plan, "mse", steps_per_call=settings["steps"])
 
@@ -116,18 +115,6 @@ class InfluenceJob:
         elif settings["label_form"] not in ("plain", "log"):
             columns += EXPOSURES.values()
         return columns + ["noise"] * settings["noise"]
-
-    def _build(self) -> keras.Model:
-        spec = model_spec("influence", self.plan)
-        nodes = {"nodes": len(self.features)} if self.plan.settings.get("per_node") else {}
-        try:
-            core = build_network(self.plan, spec, len(self.columns), **nodes)
-        except ValueError as error:
-            raise InputError(f"{spec.name} cannot be built with these settings. {error}") from error
-        if self.plan.settings["linear"]:  # start level with the linear path
-            last = core.get_layer("influence")
-            last.kernel.assign(keras.ops.zeros_like(last.kernel))
-        return core
 
     def _trust(self) -> float:
         if not self.plan.settings["linear"]:

@@ -38,8 +38,9 @@ class _Fixed(keras.layers.Layer):
     def __init__(self, layer: GraphFilter, edges: tf.SparseTensor) -> None:
         super().__init__()
         entries = layer(edges)
-        matrix = csr_array((entries.values, entries.indices.numpy().T), shape=edges.shape)  # adds up repeats
-        self.operator = _sparse(matrix.tocoo())
+        values = tf.cast(entries.values, "float32").numpy()  # SciPy has no bfloat16
+        matrix = csr_array((values, entries.indices.numpy().T), shape=edges.shape)  # adds up repeats
+        self.operator = tf.cast(_sparse(matrix.tocoo()), entries.dtype)
 
     def call(self, edges: Any) -> Any:
         return self.operator

@@ -43,6 +43,7 @@ def split_nodes(data: GraphSet, test_size: float | None, seed: int) -> Split:
 def check_one_graph(data: GraphSet, needs_one: bool) -> None:
     if needs_one and len(data.members) > 1:
         raise InputError(
-            "The paper's recipe gives each node a noise draw and weights of its own, so it trains on one "
-            "graph. Give one, or use the default recipe without noise and per_node."
+            "With the setting noise or per_node, as in the paper's recipe, each node has a draw or weights "
+            "of its own, so the model trains on one graph. Give one, or turn off whichever is on: "
+            "--set noise=false --set per_node=false."
         )

@@ -1,12 +1,14 @@
 """The influence task's part of a report."""
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import shortest_path
 
 from kerasforecast.core.protocol import Section, TrainedModel
-from kerasforecast.influence.algorithms.centrality import as_igraph
 from kerasforecast.influence.data import MEANINGS, GraphSet
 from kerasforecast.influence.predictor import InfluencePredictor
 from kerasforecast.influence.scoring.introspection import heat_weights
@@ -64,7 +66,7 @@ def _scatter(actual: np.ndarray, predicted: np.ndarray, meaning: str) -> Figure:
 def _drawing(graph: Graph, predicted: np.ndarray, meaning: str) -> tuple[Figure, int]:
     nodes = _core(graph, predicted)
     core, values = graph.adjacency[nodes][:, nodes], predicted[nodes]
-    points = np.array(as_igraph(core).simplify().layout_kamada_kawai().coords)
+    points = _layout(core)
     figure = Figure(figsize=(8, 6), layout="constrained")
     axes = figure.subplots()
     lines = points[np.column_stack((core + core.T).nonzero())]
@@ -98,6 +100,14 @@ def _drawing(graph: Graph, predicted: np.ndarray, meaning: str) -> tuple[Figure,
     figure.colorbar(dots, shrink=0.7, label=f"Predicted {meaning}")
     axes.set_axis_off()
     return figure, len(nodes)
+
+
+def _layout(adjacency: csr_array) -> np.ndarray:
+    """Points as far apart as their nodes are. Nodes that no path joins lie just beyond the farthest pair."""
+    steps = shortest_path(adjacency, directed=False, unweighted=True)
+    steps = np.minimum(steps, steps[np.isfinite(steps)].max() + 1)
+    apart = {node: dict(enumerate(row)) for node, row in enumerate(steps)}
+    return np.array(list(nx.kamada_kawai_layout(nx.empty_graph(len(steps)), apart).values()))
 
 
 def _apart(points: np.ndarray, wanted: np.ndarray) -> list[int]:
