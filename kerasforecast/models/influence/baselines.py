@@ -15,7 +15,19 @@ from kerasforecast.models.spec import ModelSpec
 
 
 def mlp(features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0) -> keras.Model:
-    """Dense layers on each node's own features."""
+    """Dense layers on each node's own features.
+
+    Args:
+        features: the values that describe each node.
+        width: the width of each layer.
+        depth: how many layers come before the read-out.
+        dropout: the share of each layer's output that is dropped in training.
+
+    Example:
+        >>> from kerasforecast.models import mlp
+        >>> sorted(mlp(features=3, width=4).input)
+        ['features']
+    """
     inputs = graph_inputs(features)
     x = inputs["features"]
     for _ in range(depth):
@@ -26,7 +38,17 @@ def mlp(features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0)
 def chebnet(
     features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0, order: int = 2
 ) -> keras.Model:
-    """Chebyshev polynomials of the Laplacian, up to degree `order` (Defferrard et al., 2016)."""
+    """Chebyshev polynomials of the Laplacian (Defferrard et al., 2016).
+
+    Args:
+        features, width, depth, dropout: see `mlp`.
+        order: the polynomials' highest degree, which is how many hops a layer reaches.
+
+    Example:
+        >>> from kerasforecast.models import chebnet
+        >>> sorted(chebnet(features=3, width=4).input)
+        ['edges', 'features']
+    """
     inputs = graph_inputs(features, "edges")
     x, laplacian = inputs["features"], GraphFilter("chebyshev")(inputs["edges"])
     for _ in range(depth):
@@ -35,7 +57,16 @@ def chebnet(
 
 
 def gcn(features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0) -> keras.Model:
-    """Graph convolutions (Kipf and Welling, 2017)."""
+    """Graph convolutions (Kipf and Welling, 2017).
+
+    Args:
+        features, width, depth, dropout: see `mlp`.
+
+    Example:
+        >>> from kerasforecast.models import gcn
+        >>> sorted(gcn(features=3, width=4).input)
+        ['edges', 'features']
+    """
     inputs = graph_inputs(features, "edges")
     x, operator = inputs["features"], GraphFilter("gcn")(inputs["edges"])
     for _ in range(depth):
@@ -44,7 +75,16 @@ def gcn(features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0)
 
 
 def sage(features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0) -> keras.Model:
-    """GraphSAGE with the mean over all in-neighbours (Hamilton et al., 2017)."""
+    """GraphSAGE with the mean over all in-neighbours (Hamilton et al., 2017).
+
+    Args:
+        features, width, depth, dropout: see `mlp`.
+
+    Example:
+        >>> from kerasforecast.models import sage
+        >>> sorted(sage(features=3, width=4).input)
+        ['edges', 'features']
+    """
     inputs = graph_inputs(features, "edges")
     x = inputs["features"]
     for _ in range(depth):
@@ -55,7 +95,17 @@ def sage(features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0
 def node_gat(
     features: int, *, width: int = 32, depth: int = 3, dropout: float = 0.0, heads: int = 4
 ) -> keras.Model:
-    """Attention over in-neighbours (Veličković et al., 2018). The heads share `width` between them."""
+    """Attention over in-neighbours (Veličković et al., 2018).
+
+    Args:
+        features, width, depth, dropout: see `mlp`.
+        heads: attention heads, which share `width` between them.
+
+    Example:
+        >>> from kerasforecast.models import node_gat
+        >>> sorted(node_gat(features=3, width=4).input)
+        ['edges', 'features']
+    """
     inputs = graph_inputs(features, "edges")
     x = inputs["features"]
     for _ in range(depth):

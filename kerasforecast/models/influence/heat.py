@@ -25,7 +25,24 @@ def add_heat(
 ) -> tuple[Inputs, keras.KerasTensor]:
     """Equations 8 and 9: the model's inputs, with any that the heat needs, and `alpha Z + beta Q`.
 
-    `per_node` gives each of `nodes` nodes its own weights, as the paper does.
+    Args:
+        inputs: the model's inputs, among them "features" and the sparse "edges".
+        z: the backbone's output, `[nodes, width]`.
+        heat_channels: the width of the heat.
+        heat_softmax: what its softmax runs over: "channels", or "nodes", which adds the input "graph".
+        per_node: give each node its own weights, as the paper does. The model then fits one graph only.
+        nodes: how many nodes that graph has.
+
+    Example:
+        >>> import keras
+        >>> from kerasforecast.models.influence.heat import add_heat
+        >>> inputs = {
+        ...     "features": keras.Input((3,), name="features"),
+        ...     "edges": keras.Input((None,), sparse=True, name="edges"),
+        ... }
+        >>> inputs, hidden = add_heat(inputs, keras.layers.Dense(4)(inputs["features"]))
+        >>> keras.Model(inputs, hidden).output_shape
+        (None, 4)
     """
     if per_node and not nodes:
         raise ValueError("With per_node, give the number of nodes.")

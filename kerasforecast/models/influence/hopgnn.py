@@ -1,7 +1,5 @@
 """HopGNN (Chen et al., 2023), without and with heat. `parts` describes the inputs."""
 
-from typing import Any
-
 import keras
 
 from kerasforecast.layers.graph.graph_filter import GraphFilter
@@ -15,7 +13,21 @@ from kerasforecast.models.spec import ModelSpec
 def hopgnn(
     features: int, *, width: int = 32, depth: int = 2, dropout: float = 0.0, hops: int = 5, heads: int = 4
 ) -> keras.Model:
-    """`depth` rounds of attention across each node's features at 0 to `hops` hops."""
+    """Attention across each node's features at 0 to `hops` hops.
+
+    Args:
+        features: the values that describe each node.
+        width: the width of each hop's encoding.
+        depth: the rounds of attention.
+        dropout: the share of their output that is dropped in training.
+        hops: how far features are spread.
+        heads: attention heads, which share `width` between them.
+
+    Example:
+        >>> from kerasforecast.models import hopgnn
+        >>> sorted(hopgnn(features=3, width=4).input)
+        ['edges', 'features']
+    """
     inputs = graph_inputs(features, "edges")
     return read_out(inputs, drop(_interact(inputs, width, depth, hops, heads), dropout), "hopgnn")
 
@@ -28,11 +40,27 @@ def hopgnn_heat(
     dropout: float = 0.0,
     hops: int = 5,
     heads: int = 4,
-    **heat: Any,
+    heat_channels: int = 8,
+    heat_softmax: str = "channels",
+    per_node: bool = False,
+    nodes: int | None = None,
 ) -> keras.Model:
-    """HopGNN with the heat branch beside it. Further keywords are those of `add_heat`."""
+    """HopGNN with the heat branch beside it.
+
+    Args:
+        features, width, depth, dropout, hops, heads: see `hopgnn`.
+        heat_channels, heat_softmax, per_node, nodes: see `add_heat`.
+
+    Example:
+        >>> from kerasforecast.models import hopgnn_heat
+        >>> sorted(hopgnn_heat(features=3, width=4).input)
+        ['edges', 'features']
+    """
     inputs = graph_inputs(features, "edges")
-    inputs, h = add_heat(inputs, drop(_interact(inputs, width, depth, hops, heads), dropout), **heat)
+    z = drop(_interact(inputs, width, depth, hops, heads), dropout)
+    inputs, h = add_heat(
+        inputs, z, heat_channels=heat_channels, heat_softmax=heat_softmax, per_node=per_node, nodes=nodes
+    )
     return read_out(inputs, h, "hopgnn_heat")
 
 

@@ -1,11 +1,4 @@
-"""The encoder-decoder with Bahdanau attention (Dli, Puchkov and Rysina, 2022), and the same without.
-
-    tokens -> stacked LSTM -> stacked LSTM decoder, attending to every encoder state
-
-A token is a time step or, given `stages`, a stage of the plant. Both functions take the arguments of
-`Ends`, and `units`, `depth` and `teacher_forcing`. With teacher forcing there is a further input:
-"teacher", the true outputs, `[batch, horizon, targets]`. It is used in training alone.
-"""
+"""The encoder-decoder with Bahdanau attention (Dli, Puchkov and Rysina, 2022), and the same without."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,28 +8,78 @@ import numpy as np
 from keras import layers, ops
 
 from kerasforecast.layers.sequence.decoder import Decoder
-from kerasforecast.models.sensors.ends import Ends
+from kerasforecast.models.sensors.ends import Ends, Stages
 from kerasforecast.models.spec import ModelSpec
 
 
-def attention_seq2seq(*shape: int, **options: Any) -> keras.Model:
-    return _network("attention_seq2seq", shape, True, **options)
-
-
-def seq2seq(*shape: int, **options: Any) -> keras.Model:
-    return _network("seq2seq", shape, False, **options)
-
-
-def _network(
-    name: str,
-    shape: tuple[Any, ...],
-    attention: bool,
+def attention_seq2seq(
+    window: int,
+    channels: int,
+    horizon: int = 1,
+    targets: int = 1,
+    *,
     units: int = 32,
     depth: int = 2,
     teacher_forcing: float = 0.0,
-    **options: Any,
+    future: int = 0,
+    per_target: int = 1,
+    residual: bool = False,
+    stages: Stages = (),
+    head_units: int = 64,
 ) -> keras.Model:
-    ends = Ends(*shape, **options)
+    """tokens -> stacked LSTM -> stacked LSTM decoder, attending to every encoder state.
+
+    A token is a time step or, given `stages`, a stage of the plant.
+
+    Args:
+        window, channels, horizon, targets, future, per_target, residual, stages, head_units: see `Ends`.
+        units: the width of each LSTM layer.
+        depth: the LSTM layers in the encoder, and in the decoder.
+        teacher_forcing: in training, the chance that the decoder is fed a true output in place of its own.
+            Above 0 there is a further input for those, "teacher", `[batch, horizon, targets]`.
+
+    Example:
+        >>> from kerasforecast.models import attention_seq2seq
+        >>> attention_seq2seq(window=6, channels=3, horizon=2, units=4).output_shape
+        (None, 2, 1)
+    """
+    ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
+    return ends.model(
+        _encode_decode(ends, units, depth, teacher_forcing, attention=True), "attention_seq2seq"
+    )
+
+
+def seq2seq(
+    window: int,
+    channels: int,
+    horizon: int = 1,
+    targets: int = 1,
+    *,
+    units: int = 32,
+    depth: int = 2,
+    teacher_forcing: float = 0.0,
+    future: int = 0,
+    per_target: int = 1,
+    residual: bool = False,
+    stages: Stages = (),
+    head_units: int = 64,
+) -> keras.Model:
+    """`attention_seq2seq` with a decoder that has only the encoder's last state to go on.
+
+    Args:
+        window, channels, horizon, targets, future, per_target, residual, stages, head_units: see `Ends`.
+        units, depth, teacher_forcing: see `attention_seq2seq`.
+
+    Example:
+        >>> from kerasforecast.models import seq2seq
+        >>> seq2seq(window=6, channels=3, horizon=2, units=4).output_shape
+        (None, 2, 1)
+    """
+    ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
+    return ends.model(_encode_decode(ends, units, depth, teacher_forcing, attention=False), "seq2seq")
+
+
+def _encode_decode(ends: Ends, units: int, depth: int, teacher_forcing: float, attention: bool) -> Any:
     if teacher_forcing:
         ends.inputs["teacher"] = keras.Input((ends.horizon, ends.targets), name="teacher")
     tokens, extra, teacher = (ends.inputs.get(name) for name in ("window", "future", "teacher"))
@@ -57,7 +100,7 @@ def _network(
         steps, values * ends.per_target, values, attention, teacher_forcing, ends.initializer, name="decoder"
     )
     outputs, _ = decoder(encoded, states, extra=extra, teacher=teacher)
-    return ends.model(_by_step(outputs, ends) if ends.stages else outputs, name)
+    return _by_step(outputs, ends) if ends.stages else outputs
 
 
 def _by_stage(x: Any, groups: Sequence[Sequence[int]]) -> Any:

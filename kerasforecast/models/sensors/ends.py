@@ -7,20 +7,35 @@ from typing import Any
 import keras
 from keras import layers
 
+Stages = Sequence[tuple[Sequence[int], Sequence[int]]]
+
 
 @dataclass
 class Ends:
-    """Every sensor model function takes these as arguments.
+    """The inputs and the output layers of a sensor network. Every model function takes these arguments.
 
     The model maps `[batch, window, channels]` to `[batch, horizon, targets]`. With `future`, its input
     is a dict of "window" and "future", `[batch, horizon, future]`.
 
     Args:
+        window: the past steps that the network reads.
+        channels: the values at each of those steps.
+        horizon: the steps to forecast.
+        targets: the values to forecast at each of those steps.
         future: how many features are known for each forecast step.
         per_target: outputs for each target, in blocks of `targets` along the last axis.
         residual: start the output at zero, for a network that corrects another forecast.
         stages: for each stage of a plant, its channels and its targets. Only encoder-decoders use it.
         head_units: the width of the layers that join the future features to the window's summary.
+            Encoder-decoders have none.
+
+    Example:
+        >>> import keras
+        >>> from kerasforecast.models.sensors.ends import Ends
+        >>> ends = Ends(window=6, channels=3, horizon=2)
+        >>> summary = keras.layers.Flatten()(ends.inputs["window"])
+        >>> ends.model(ends.dense_head(summary), "linear").output_shape
+        (None, 2, 1)
     """
 
     window: int
@@ -30,7 +45,7 @@ class Ends:
     future: int = 0
     per_target: int = 1
     residual: bool = False
-    stages: Sequence[tuple[Sequence[int], Sequence[int]]] = ()
+    stages: Stages = ()
     head_units: int = 64
 
     def __post_init__(self) -> None:
@@ -41,10 +56,21 @@ class Ends:
             self.inputs["future"] = keras.Input((self.horizon, self.future), name="future")
 
     def model(self, outputs: Any, name: str) -> keras.Model:
+        """The Functional model from `inputs` to `outputs`.
+
+        Args:
+            outputs: `[batch, horizon, per_target * targets]`.
+            name: the model's name.
+        """
         return keras.Model(self.inputs if len(self.inputs) > 1 else self.inputs["window"], outputs, name=name)
 
-    def dense_head(self, summary: Any, dropout: float) -> Any:
-        """From a summary of the window to all the steps at once."""
+    def dense_head(self, summary: Any, dropout: float = 0.0) -> Any:
+        """From a summary of the window to the outputs for all the steps at once.
+
+        Args:
+            summary: `[batch, features]`.
+            dropout: the share of it that is dropped in training.
+        """
         summary = layers.Dropout(dropout)(summary) if dropout else summary
         if not self.future:
             outputs = layers.Dense(self.horizon * self.width, kernel_initializer=self.initializer)(summary)

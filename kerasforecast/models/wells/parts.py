@@ -11,15 +11,40 @@ from kerasforecast.layers.graph.open_edges import OpenEdges
 
 @dataclass(frozen=True)
 class WellShape:
-    """The sizes that a model is built for. The numbers of wells and links stay free."""
+    """The sizes that a well model is built for. The numbers of wells and links stay free.
+
+    The model returns `[batch, wells, horizon, outputs]`. It takes a dict, with those of these that it uses:
+
+        history             [batch, wells, months, features]
+        present             [batch, wells, months]; 1 for a month that counts, else 0
+        summary             [batch, wells, summary]
+        ahead               [batch, wells, horizon, ahead]
+        links               int32 [batch, links, 2]; rows of (source, target), with (-1, -1) as padding
+        distance            [batch, links]
+        sending, receiving  [batch, wells, graphs]; 1 where a well's end of its links is open, else 0
+
+    Args:
+        months: the past months that the network reads.
+        features: the values of each well in each of those months.
+        horizon: the months to forecast.
+        outputs: the values to give for each well and forecast month.
+        summary: further features of each well.
+        ahead: features of each well in each forecast month.
+        graphs: 1 if the last month's graph stands for all forecast months, or else `horizon`.
+
+    Example:
+        >>> from kerasforecast.models import WellShape, well_gru
+        >>> well_gru(WellShape(months=4, features=5), units=4).input["history"].shape
+        (None, None, 4, 5)
+    """
 
     months: int
     features: int
     horizon: int = 1
-    outputs: int = 1  # for each well and forecast month
-    summary: int = 0  # further features of each well
-    ahead: int = 0  # features of each well in each forecast month
-    graphs: int = 1  # 1 if the last month's graph stands for all forecast months, or else `horizon`
+    outputs: int = 1
+    summary: int = 0
+    ahead: int = 0
+    graphs: int = 1
 
 
 class Inputs(dict[str, Any]):

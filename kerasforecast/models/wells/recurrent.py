@@ -9,10 +9,34 @@ from kerasforecast.models.wells.parts import Inputs, WellShape, head, well_nodes
 
 
 def well_lstm(shape: WellShape, *, units: int = 24, hidden: int = 0, dropout: float = 0.0) -> keras.Model:
+    """Each well's months -> LSTM -> Dense. It reads no links.
+
+    Args:
+        shape: the sizes of the inputs and the output.
+        units: the width of the LSTM.
+        hidden, dropout: see `smf_gat`.
+
+    Example:
+        >>> from kerasforecast.models import WellShape, well_lstm
+        >>> well_lstm(WellShape(months=4, features=5, horizon=2), units=4).output_shape
+        (None, None, 2, 1)
+    """
     return _recurrent(layers.LSTM(units), shape, hidden, dropout, "well_lstm")
 
 
 def well_gru(shape: WellShape, *, units: int = 24, hidden: int = 0, dropout: float = 0.0) -> keras.Model:
+    """Each well's months -> GRU -> Dense. It reads no links.
+
+    Args:
+        shape: the sizes of the inputs and the output.
+        units: the width of the GRU.
+        hidden, dropout: see `smf_gat`.
+
+    Example:
+        >>> from kerasforecast.models import WellShape, well_gru
+        >>> well_gru(WellShape(months=4, features=5, horizon=2), units=4).output_shape
+        (None, None, 2, 1)
+    """
     return _recurrent(layers.GRU(units), shape, hidden, dropout, "well_gru")
 
 

@@ -28,7 +28,26 @@ def smf_gat(
     hidden: int = 0,
     dropout: float = 0.0,
 ) -> keras.Model:
-    """Algorithm 1 of the paper. `squeeze`, `attend` and `fuse` are its S, M and F."""
+    """Algorithm 1 of the paper: months -> squeeze-and-excitation -> self-attention -> GAT -> fusion -> Dense.
+
+    Args:
+        shape: the sizes of the inputs and the output.
+        squeeze: the paper's S, which weighs the features.
+        attend: its M, self-attention over months. Without it only the last month is read.
+        fuse: its F: residual connections, degree centrality and the field's mean.
+        heads: attention heads, over months and over links.
+        head_width: the width of each head.
+        gat_layers: how many graph attention layers.
+        ratio: how many times narrower than the features the excitation's hidden layer is.
+        positions: let the self-attention tell the months apart.
+        hidden: the width of a layer before the output, which needs `shape.ahead`. The paper has none.
+        dropout: the share dropped in training, before `hidden` and before `shape.summary` joins in.
+
+    Example:
+        >>> from kerasforecast.models import WellShape, smf_gat
+        >>> smf_gat(WellShape(months=4, features=5, horizon=2), gat_layers=1).output_shape
+        (None, None, 2, 1)
+    """
     inputs, width = Inputs(shape), heads * head_width
     x = inputs["history"]
     if squeeze:  # equations 3 to 5
