@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,12 @@ from kerasforecast.runs import run_folder
 @FILES
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="The folder to write.")
 @OVERWRITE
-def backtest(run: Path, files: tuple[Path, ...], out: Path, overwrite: bool, **options: Any) -> None:
+@click.option("--strict", is_flag=True, help="Exit 3 if the model is no longer fit for use.")
+def backtest(
+    run: Path, files: tuple[Path, ...], out: Path, overwrite: bool, strict: bool, **options: Any
+) -> None:
     """Score a trained model on new data, without training it again."""
     evaluation = load(run).backtest(source(files), out, overwrite, **given(options))
     terminal.conclude(evaluation, out / run_folder.REPORT)
+    if strict and evaluation.unfit:
+        sys.exit(3)

@@ -8,6 +8,7 @@ from kerasforecast.cli.options import (
     OVERWRITE,
     PATH,
     RECIPE,
+    REFIT,
     TEST_SIZE,
     TaskGroup,
     configured,
@@ -48,7 +49,7 @@ _PASSED_ON = ("trials", "minutes", "method", "prune", "seeds", "workers", "liste
 @click.option("--epochs", type=click.IntRange(1), help="The most epochs to train for.")
 @click.option("--seed", type=int, default=0, show_default=True, help="The search's, and the winners' first.")
 @TEST_SIZE
-@click.option("--refit", is_flag=True, help="Train the saved model again, on all the data.")
+@REFIT
 @click.option("--workers", type=int, default=1, show_default=True, help="Processes that train at once.")
 @click.option("--listen", metavar="HOST:PORT", help="Let other machines join. There is no authentication.")
 @click.option("--join", metavar="HOST:PORT", help="Be a worker for the comparison that listens there.")

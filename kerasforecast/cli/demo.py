@@ -6,11 +6,11 @@ import kerasforecast as kf
 from kerasforecast.cli.options import PATH
 from kerasforecast.cli.simulate import write_simulated
 from kerasforecast.cli.train import train_and_save
-from kerasforecast.errors import InputError
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.report import terminal
 from kerasforecast.runs import run_folder
 from kerasforecast.runs.atomic import write_text
+from kerasforecast.runs.destination import check_folder
 
 MARK = "SIMULATED.txt"
 
@@ -19,8 +19,7 @@ MARK = "SIMULATED.txt"
 @click.option("--out", type=PATH, default="demo", show_default=True, metavar="DIR")
 def demo(out: Path) -> None:
     """Train on simulated data, to see what the results look like."""
-    if out.exists() and any(out.iterdir()) and not (out / MARK).exists():
-        raise InputError(f"{out} holds files that the demo did not write. Choose another --out.")
+    check_folder(out, "demo", lambda folder: (folder / MARK).exists(), overwrite=True)
     write_text(
         out / MARK, "`kerasforecast demo` writes this folder anew each time. All its data is simulated.\n"
     )

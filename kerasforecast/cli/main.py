@@ -22,6 +22,10 @@ COMMANDS = {
     "train": "Train a model, score it and write a run folder.",
     "predict": "Predict from new data with a trained model.",
     "backtest": "Score a trained model on new data.",
+    "update": "Train a run's model again on newer data, beside the old one.",
+    "links": "Write how each injector moves each producer.",
+    "plan": "Share a water budget among the injectors, for the most oil.",
+    "seeds": "Choose the best set of nodes to start a spread from, or to immunise.",
     "compare": "Tune several models, and score the winners side by side.",
     "export": "Write a verified SavedModel for TF Serving.",
 }

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from kerasforecast.core.options import option_fields
+from kerasforecast.core.options import Format, option_fields
+from kerasforecast.core.wording import some
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.loading import TASKS, estimator_class
@@ -17,6 +18,15 @@ FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True, type
 OVERWRITE = click.option("--overwrite", is_flag=True, help="Replace earlier results in --out.")
 RECIPE = click.option(
     "--recipe", type=click.Choice(["default", "paper"]), default="default", show_default=True
+)
+REFIT = click.option(
+    "--refit/--no-refit",
+    default=True,
+    show_default=True,
+    help="After scoring, train the model that is saved on all the data.",
+)
+OUT_FILE = click.option(
+    "--out", required=True, type=PATH, metavar="FILE", help="The CSV or Parquet file to write."
 )
 TEST_SIZE = click.option("--test-size", type=float, help="A fraction or a count to hold out; 0 for none.")
 
@@ -49,13 +59,36 @@ class TaskGroup(click.Group):
         )
 
 
-def with_prediction_options(command: click.Command) -> click.Command:
-    """Add the options, of any task, that can be given again for new data."""
-    declared = (field for task in TASKS for field in option_fields(estimator_class(task).task.options))
-    command.params += _flags(
-        {field.name: field for field in declared if field.metadata["at_predict"]}.values()
-    )
-    return command
+class LaterCommand(click.Command):
+    """A command on a trained run. Its help lists the data options by the tasks that they serve."""
+
+    groups: dict[str, list[click.Parameter]]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        grouped = [flag for flags in self.groups.values() for flag in flags]
+        own = [
+            flag for flag in self.get_params(ctx) if isinstance(flag, click.Option) and flag not in grouped
+        ]
+        for title, flags in {"Options": own, **self.groups}.items():
+            with formatter.section(title):
+                formatter.write_dl([row for flag in flags if (row := flag.get_help_record(ctx))])
+
+
+def with_prediction_options(command: click.Command, tasks: Iterable[str] = tuple(TASKS)) -> click.Command:
+    """Add the options of those tasks that can be given again for new data."""
+    declared: dict[str, tuple[Field, list[str]]] = {}
+    for task in tasks:
+        for field in option_fields(estimator_class(task).task.options):
+            if field.metadata["at_predict"]:
+                declared.setdefault(field.name, (field, []))[1].append(task)
+    groups: dict[str, list[click.Parameter]] = {}
+    for field, served in declared.values():
+        title = "How the file was saved" if hasattr(Format, field.name) else f"For {some(served)}"
+        groups.setdefault(title, []).extend(_flags([field]))
+    flags = [*command.params, *(flag for group in groups.values() for flag in group)]
+    later = LaterCommand(command.name, callback=command.callback, params=flags, help=command.help)
+    later.groups = groups
+    return later
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,21 @@
+import warnings
 from pathlib import Path
 from typing import Any
 
 import click
 
-from kerasforecast.cli.options import FILES, PATH, given, source, with_prediction_options
-from kerasforecast.errors import InputError
+from kerasforecast.cli.options import FILES, OUT_FILE, OVERWRITE, PATH, given, source, with_prediction_options
+from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.estimators.loading import load
+from kerasforecast.forecasting.table import KEYS
 from kerasforecast.report import terminal
 from kerasforecast.runs import run_folder
-from kerasforecast.runs.atomic import write_csv
+from kerasforecast.runs.atomic import write_table
+from kerasforecast.runs.destination import check_table
+
+# The leading columns by which an earlier output is known.
+RANKING = ("node", "predicted", "rank")
+RESERVES = ("series", "target", "produced")
 
 
 @with_prediction_options
@@ -16,15 +23,31 @@ from kerasforecast.runs.atomic import write_csv
 @click.argument("run", type=PATH)
 @FILES
 @click.option("--future", type=PATH, metavar="FILE", help="The known-ahead columns for the steps to come.")
-@click.option("--out", required=True, type=PATH, metavar="FILE", help="The CSV file to write.")
-def predict(run: Path, files: tuple[Path, ...], future: Path | None, out: Path, **options: Any) -> None:
+@OUT_FILE
+@OVERWRITE
+@click.option("--reserves", type=PATH, metavar="FILE", help="For wells: also write what remains of each.")
+def predict(
+    run: Path,
+    files: tuple[Path, ...],
+    future: Path | None,
+    out: Path,
+    overwrite: bool,
+    reserves: Path | None,
+    **options: Any,
+) -> None:
     """Predict from new data with a trained model."""
-    others = [Path(value) for value in options.values() if isinstance(value, str)]
-    inputs = [*files, *([future] if future else []), *others, *(run / name for name in run_folder.FILES)]
-    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of this command's inputs. Choose another --out.")
-    if out.is_dir() or out.suffix.lower() in (".xlsx", ".xls", ".parquet"):
-        raise InputError(f"--out names the CSV file to write, such as forecast.csv, not {out}.")
-    table = load(run).predict(source(files), future, **given(options))
-    write_csv(out, table)
-    terminal.say(f"Wrote {len(table):,} rows to {out}")
+    task = run_folder.read_manifest(run).get("task")
+    inputs = [*files, future, *options.values(), *(run / name for name in run_folder.FILES)]
+    check_table(out, RANKING if task == "influence" else KEYS, inputs, overwrite)
+    if reserves and (task != "wells" or reserves.resolve() == out.resolve()):
+        raise InputError("--reserves takes a wells run, and a file other than that of --out.")
+    if reserves:
+        check_table(reserves, RESERVES, inputs, overwrite)
+    model: Any = load(run)
+    tables = {out: model.predict(source(files), future, **given(options))}
+    if reserves:
+        with warnings.catch_warnings(action="ignore", category=DataWarning):  # they were shown just now
+            tables[reserves] = model.reserves(source(files), future, **given(options))
+    for path, table in tables.items():
+        write_table(path, table)
+        terminal.say(f"Wrote {len(table):,} rows to {path}")

@@ -9,6 +9,7 @@ from kerasforecast.cli.options import OVERWRITE, PATH, pairs
 from kerasforecast.errors import InputError
 from kerasforecast.report import terminal
 from kerasforecast.runs.atomic import write_csv
+from kerasforecast.runs.destination import check_table
 from kerasforecast.training.settings import typed_like
 
 # Each module has a function of the simulator's name, which returns tables by file name.
@@ -47,8 +48,7 @@ def write_simulated(
     tables = simulator(seed, **{name: typed_like(usual[name], name, value) for name, value in sizes.items()})
     paths = {name: out / f"{name}.csv" for name in tables}
     for path in paths.values():
-        if path.exists() and not overwrite:
-            raise InputError(f"{path} exists. Choose another --out, or replace it with --overwrite.")
+        check_table(path, (), (), overwrite)
     for name, table in tables.items():
         write_csv(paths[name], table)
     return paths

@@ -9,6 +9,7 @@ from kerasforecast.cli.options import (
     OVERWRITE,
     PATH,
     RECIPE,
+    REFIT,
     TEST_SIZE,
     TaskGroup,
     configured,
@@ -32,7 +33,7 @@ from kerasforecast.runs import run_folder
 @click.option("--epochs", type=click.IntRange(1), help="The most epochs to train for.")
 @click.option("--seed", type=int, default=0, show_default=True)
 @TEST_SIZE
-@click.option("--refit", is_flag=True, help="After scoring, train again on all the data.")
+@REFIT
 @click.option("--tensorboard", type=PATH, metavar="DIR", help="Write TensorBoard logs there.")
 def train(
     estimator: type[Estimator],

@@ -79,6 +79,9 @@ class Evaluation:
     details: dict[str, Any] = field(default_factory=dict)  # further JSON for metrics.json
     sections: Callable[[], list[Section]] = list  # drawn only when a report is written
     findings: Sequence[Finding] = ()  # doubts about the data that was scored
+    unfit: Sequence[str] = ()  # of a backtest: each reason why the model is no longer fit for use
+    # Further tables for the run folder, by file name. Each is made only when a run is saved.
+    files: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

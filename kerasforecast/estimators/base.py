@@ -6,7 +6,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -30,6 +30,7 @@ from kerasforecast.core.protocol import (
 from kerasforecast.core.records import from_json
 from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError, warn
+from kerasforecast.estimators.side_by_side import side_by_side
 from kerasforecast.estimators.stored import evaluation_of, metrics_of
 from kerasforecast.io.sources.trained_format import read_with_trained_format, remembered
 from kerasforecast.models.spec import ModelSpec
@@ -59,7 +60,7 @@ class Estimator:
         epochs: The most epochs to train for.
         seed: The same seed repeats a result on the same CPU and library versions.
         test_size: A fraction or a count to hold out; 0 holds nothing out.
-        refit: After scoring, train again on all the data.
+        refit: After scoring, train again on all the data, so that the model has seen the newest.
 
     Attributes:
         keras_model: A plain Functional model that takes and returns the user's units.
@@ -80,7 +81,7 @@ class Estimator:
     epochs: int | None = None
     seed: int = 0
     test_size: float | None = None
-    refit: bool = False
+    refit: bool = True
 
     # The options' dataclass would otherwise make two differently trained estimators equal.
     __eq__ = object.__eq__
@@ -235,8 +236,41 @@ class Estimator:
         if out is not None:
             notes = [*new.notes.unusual, *(finding.text for finding in evaluation.findings)]
             report = self._render("Backtest of ", evaluation, {}, notes)
-            backtest_folder.write(Path(out), metrics_of(evaluation), evaluation.predictions, report)
+            backtest_folder.write(
+                Path(out),
+                {**metrics_of(evaluation), "unfit": evaluation.unfit},
+                evaluation.predictions,
+                report,
+            )
         return evaluation
+
+    def update(self, data: Any, *, progress: bool = False, **options: Any) -> Self:
+        """A new estimator: the same model and options, trained on newer data. This one is left as it is.
+
+        The verdict of a forecaster sets it beside this one, on the newest data, which neither had seen.
+
+        Args:
+            data: All that the new model is to learn from, usually the old data with the new after it.
+            progress: Show progress on standard error.
+            **options: As for `predict`.
+
+        Example:
+            >>> kf.load("run").update("plant.csv").save("run-2")  # doctest: +SKIP
+        """
+        later = self._later_options(options)
+        params = self._fitted_params | {name: getattr(self, name) for name in ("model", *self._tables())}
+        updated = type(self)(**params | options | {"refit": True})
+        updated._not_stored = self._not_stored
+        updated._check_complete()
+        tables = {name: getattr(updated, name) for name in self._tables()}
+        new = read_with_trained_format(partial(self.task.read, data), replace(later, **tables))
+        updated.fit(new, progress=progress)
+        if "origin" in updated.evaluation_.predictions:
+            old = self.task.backtest(self._trained(), *self._read_new(data, options))
+            updated._note_update(
+                *side_by_side(updated.evaluation_.predictions, old.predictions, self._seen_until())
+            )
+        return updated
 
     def request_body(self, data: Any, future: Any = None, **options: Any) -> dict[str, Any]:
         """The body of a REST request to this model's export, ready for `json.dumps`.
@@ -281,9 +315,7 @@ class Estimator:
             >>> model.save("run")  # doctest: +SKIP
         """
         trained, config = self._trained(), self.config_
-        files = {field.name for field in fields(self) if field.metadata.get("file")}
-        params = {name: None if name in files else value for name, value in self._fitted_params.items()}
-        params["optimizer"] = config.optimizer
+        params = self._fitted_params | dict.fromkeys(self._tables()) | {"optimizer": config.optimizer}
         if self._own_model:
             params["model"] = None
             keras_file.check_config(json.loads(trained.keras_model.to_json()), "This model")
@@ -294,6 +326,7 @@ class Estimator:
             "own_model": self._own_model,
             "schema": asdict(trained.predictor.schema),
             "notes": self.notes_,
+            "tables": [name for name in self._results if name not in run_folder.FILES],
         }
         with run_folder.writing(Path(path), manifest, overwrite) as folder:
             trained.keras_model.save(folder / run_folder.MODEL)
@@ -365,11 +398,27 @@ class Estimator:
         self.metrics_: dict[str, Any] = {**metrics_of(evaluation), "refit": False, "history": history}
         self._own_model = config.spec is not None
         self._evaluation: Callable[[], Evaluation] = lambda: evaluation
-        report = cache(lambda: self._render("", evaluation, history, self.notes_))
+        report = cache(lambda: self._render("", self.evaluation_, history, self.notes_))
         self._results: dict[str, Callable[[Path], object]] = {
             run_folder.REPORT: lambda path: path.write_text(report(), encoding="utf-8"),
             run_folder.PREDICTIONS: lambda path: write_csv(path, evaluation.predictions),
+            **{name: partial(_write_made, cache(make)) for name, make in evaluation.files.items()},
         }
+
+    def _seen_until(self) -> pd.Timestamp | None:
+        """The last time that training saw, if the data had stamps and a test period."""
+        tested = self.evaluation_.predictions
+        if tested.empty or tested["time"].dtype.kind != "M":
+            return None
+        return tested["time"].max() if self.metrics_["refit"] else tested["origin"].min()
+
+    def _note_update(self, scores: dict[str, dict[str, float]], verdict: str) -> None:
+        self.evaluation_.verdict.append(verdict)
+        self.evaluation_.details["update"] = self.metrics_["update"] = scores
+
+    def _tables(self) -> list[str]:
+        """The options that hold a file or a table, and so are not stored."""
+        return [each.name for each in option_fields(self) if each.metadata["file"]]
 
     def _refit(self, job: Job, options: FitOptions) -> None:
         self.trained_ = job.refit(self.trained_, best_epoch(self.history_), options)
@@ -381,22 +430,23 @@ class Estimator:
     def _restore(cls, path: Path, manifest: dict[str, Any]) -> Self:
         from kerasforecast.training.runner import Runner
 
-        self, task = cls(**manifest["options"]), cls.task
-        self.config_, self.notes_ = TrainingConfig(**manifest["plan"]), manifest["notes"]
-        self.options_, self._fitted_params = self._options(), self.get_params()
-        self.metrics_ = run_folder.read_json(path / run_folder.METRICS)
-        self.history_ = self.metrics_["history"]
+        task, metrics = cls.task, run_folder.read_json(path / run_folder.METRICS)
+        with run_folder.intact(path):
+            self, schema = cls(**manifest["options"]), from_json(task.schema, manifest["schema"])
+            self.config_, self.notes_ = TrainingConfig(**manifest["plan"]), manifest["notes"]
+            self.options_, self._fitted_params = self._options(), self.get_params()
+            self._own_model = manifest["own_model"]
+            results = [path / Path(name).name for name in (*run_folder.RESULTS, *manifest["tables"])]
+        self.metrics_, self.history_ = metrics, metrics["history"]
         with np.load(path / run_folder.EXAMPLE, allow_pickle=False) as example:
             self.example_ = dict(example)
-        results = (path / run_folder.REPORT, path / run_folder.PREDICTIONS)
         contents = {file.name: file.read_bytes() for file in results if file.is_file()}
         self._results = {name: partial(Path.write_bytes, data=content) for name, content in contents.items()}
-        self._evaluation = cache(partial(evaluation_of, self.metrics_, contents.get(run_folder.PREDICTIONS)))
-
-        schema, model = from_json(task.schema, manifest["schema"]), task.load_model(path / run_folder.MODEL)
-        self.trained_ = TrainedModel(task.predictor(schema, Runner(task.probed(model))), lambda: model)
-        self._own_model = manifest["own_model"]
+        self._evaluation = cache(partial(evaluation_of, metrics, contents.get(run_folder.PREDICTIONS)))
         self._not_stored = ["model"] * self._own_model + self._recall_tables(schema)
+
+        model = task.load_model(path / run_folder.MODEL)
+        self.trained_ = TrainedModel(task.predictor(schema, Runner(task.probed(model))), lambda: model)
         return self
 
     def _recall_tables(self, schema: Any) -> list[str]:
@@ -410,16 +460,18 @@ class Estimator:
             )
         return self.trained_
 
-    def _read_new(self, source: Any, overrides: Mapping[str, Any]) -> tuple[Any, Any]:
-        """New data, and training's options with the `overrides` on top."""
-        predictor = self._trained().predictor
-        about = {each.name: each.metadata for each in option_fields(self.options_)}
-        allowed = [name for name in about if about[name]["at_predict"]]
+    def _later_options(self, overrides: Mapping[str, Any]) -> Any:
+        """Training's options, without its tables, and with the `overrides` on top."""
+        self._trained()
+        allowed = [each.name for each in option_fields(self) if each.metadata["at_predict"]]
         for name in overrides.keys() - set(allowed):
-            flag, hint = name.replace("_", "-"), "" if name in about else did_you_mean(name, allowed)
+            flag, hint = name.replace("_", "-"), "" if hasattr(self, name) else did_you_mean(name, allowed)
             raise InputError(f"--{flag} does not apply to a trained {self.task.name} model.{hint}")
-        forgotten = {name: None for name in about if about[name]["file"]}
-        options = remembered(self.options_, {**forgotten, **overrides})
+        return remembered(self.options_, {**dict.fromkeys(self._tables()), **overrides})
+
+    def _read_new(self, source: Any, overrides: Mapping[str, Any]) -> tuple[Any, Any]:
+        """New data, and the options that it was read with."""
+        predictor, options = self._trained().predictor, self._later_options(overrides)
         data = read_with_trained_format(partial(predictor.read, source), options)
         for note in data.notes.unusual:
             warn(note)
@@ -451,6 +503,10 @@ def optimizer_config(optimizer: Any) -> str | dict[str, Any] | None:
         raise InputError(f"--optimizer takes a Keras optimiser or its name, not {optimizer!r}.")
     keras_file.check_config(optimizer, "The optimiser")
     return optimizer
+
+
+def _write_made(make: Callable[[], pd.DataFrame], path: Path) -> None:
+    write_csv(path, make())
 
 
 def _warn_of(findings: Iterable[Finding]) -> None:

@@ -26,6 +26,6 @@ def load(path: str | Path) -> Estimator:
     """
     path = Path(path)
     manifest = run_folder.read_manifest(path)
-    if manifest.get("task") not in TASKS:
+    if str(manifest.get("task")) not in TASKS:
         raise InputError(f"{path} is a run of an unknown task, {manifest.get('task')!r}.")
     return estimator_class(manifest["task"])._restore(path, manifest)

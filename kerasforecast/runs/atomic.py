@@ -1,5 +1,6 @@
 """Writes that a kill or a full disk cannot leave half done, and CSV that a spreadsheet keeps as text."""
 
+import glob
 import os
 import shutil
 import uuid
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+UNIQUE = "[0-9a-f]" * 8  # matches the random part of a scratch name
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -22,6 +24,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
+    for leftover in path.parent.glob(f".{UNIQUE}-{glob.escape(path.name)}"):  # of a write that was killed
+        leftover.unlink(missing_ok=True)
     try:
         yield scratch
         sync(scratch)
@@ -40,7 +44,16 @@ def sync(path: Path) -> None:
 
 def write_text(path: str | Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """As Parquet if the file's name says so, and otherwise as CSV."""
+    if path.suffix.lower() != ".parquet":
+        return write_csv(path, table)
+    mixed = dict.fromkeys(table.select_dtypes("object", exclude="str"), "str")  # such as numbers among ids
+    with replacing(path) as scratch:
+        return table.astype(mixed).to_parquet(scratch, index=False)
 
 
 def write_csv(path: str | Path, table: pd.DataFrame) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from packaging.version import Version
+
 from kerasforecast.errors import InputError
 
 # Keras's safe mode refuses stored bytecode, but still imports modules that the file names.
@@ -17,6 +19,7 @@ def load_model(path: Path) -> Any:
     try:
         with zipfile.ZipFile(path) as archive:
             config = json.loads(archive.read("config.json"))
+            saved_by = json.loads(archive.read("metadata.json"))["keras_version"]
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}") from None
     import keras
@@ -24,8 +27,15 @@ def load_model(path: Path) -> Any:
     from kerasforecast.layers.precision import full_precision  # importing the layers registers them
 
     check_config(config, str(path))
-    with full_precision():
-        return keras.saving.load_model(path, compile=False, safe_mode=True)
+    try:
+        with full_precision():
+            return keras.saving.load_model(path, compile=False, safe_mode=True)
+    except (TypeError, ValueError) as error:  # Keras's own message holds the whole config
+        newer = Version(saved_by) > Version(keras.__version__)
+        fix = f'Upgrade with: pip install "keras>={saved_by}"' if newer else str(error).splitlines()[-1][:200]
+        raise InputError(
+            f"{path} was saved by Keras {saved_by}, and {keras.__version__} cannot open it. {fix}"
+        ) from error
 
 
 def check_config(config: Any, holder: str) -> None:

@@ -9,7 +9,7 @@ Manifest = dict[str, Any]
 def _to_format_3(manifest: Manifest) -> None:
     """Each task's state became one typed schema, with the facts that were once read from the Keras model."""
     schema = manifest["schema"] = manifest.pop("state")
-    manifest["own_model"] = False
+    manifest |= {"own_model": False, "tables": []}
     if manifest["task"] == "sensors":
         schema |= schema.pop("layout")
     elif manifest["task"] == "wells":

@@ -1,5 +1,7 @@
 """The run folder: written whole or not at all, and checked before it is opened."""
 
+import codecs
+import glob
 import hashlib
 import json
 import math
@@ -15,7 +17,8 @@ import numpy as np
 
 from kerasforecast import __version__
 from kerasforecast.errors import InputError
-from kerasforecast.runs.atomic import sync
+from kerasforecast.runs.atomic import UNIQUE, sync
+from kerasforecast.runs.destination import check_folder, check_writable
 from kerasforecast.runs.migrations import migrate
 
 FORMAT = 3
@@ -26,24 +29,17 @@ PREDICTIONS = "test_predictions.csv"
 REPORT = "report.html"
 EXAMPLE = "example.npz"
 FILES = (MANIFEST, MODEL, METRICS, PREDICTIONS, REPORT, EXAMPLE)
-_CHECKED = (MODEL, METRICS, EXAMPLE)  # users may edit or delete the report and the predictions
+RESULTS = (REPORT, PREDICTIONS)  # users may edit or delete these, and a task's further tables
+_CHECKED = (MODEL, METRICS, EXAMPLE)
 
 
 def check_destination(path: Path, overwrite: bool) -> None:
     """Refuse a place where saving would destroy something. Called before training, and again after it."""
-    if not path.exists():
-        parent = next(folder for folder in path.absolute().parents if folder.exists())
-        if not parent.is_dir():
-            raise InputError(f"{parent} is a file, so {path} cannot be made. Choose another --out.")
-    elif not path.is_dir() or any(path.iterdir()):
-        if not _is_run(path):
-            raise InputError(f"{path} exists and is not a kerasforecast run. Choose another --out.")
-        if not overwrite:
-            raise InputError(
-                f"{path} already holds a run. Choose another --out, or replace it with --overwrite."
-            )
     if path.resolve() == Path.cwd():
-        raise InputError("A run needs a folder of its own, not the current one. Choose another --out.")
+        raise InputError("A run needs a folder of its own, not the current one. Choose another place.")
+    check_writable(path.resolve().parent)  # a run is written beside its place
+    _clear_leftovers(path.resolve())
+    check_folder(path, "run", _is_run, overwrite)
 
 
 @contextmanager
@@ -51,7 +47,7 @@ def writing(path: Path, manifest: dict[str, Any], overwrite: bool) -> Iterator[P
     """Yield a scratch folder that becomes the run at `path` if the block succeeds."""
     check_destination(path, overwrite)
     path = path.resolve()
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.unfinished")
+    scratch = _scratch_name(path)
     scratch.mkdir(parents=True)
     try:
         yield scratch
@@ -61,7 +57,7 @@ def writing(path: Path, manifest: dict[str, Any], overwrite: bool) -> Iterator[P
             "format": FORMAT,
             "versions": {"kerasforecast": __version__, **libraries},
         }
-        checksums = {name: _checksum(scratch / name) for name in _CHECKED}
+        checksums = {name: _checksums(scratch / name)[0] for name in _CHECKED}
         write_json(scratch / MANIFEST, {**header, **manifest, "sha256": checksums})
         for file in scratch.iterdir():
             sync(file)
@@ -78,25 +74,38 @@ def read_manifest(path: Path) -> dict[str, Any]:
     if not _is_run(path):
         raise InputError(f"{path / MANIFEST} is damaged, or was not written by kerasforecast.")
     manifest = read_json(path / MANIFEST)
-    if manifest["format"] > FORMAT:
-        raise InputError(
-            f"{path} has run format {manifest['format']}, and this release reads up to format {FORMAT}. "
-            "Upgrade kerasforecast."
-        )
-    for name in _CHECKED:
-        if not (path / name).is_file() or _checksum(path / name) != manifest["sha256"].get(name):
+    with intact(path):
+        if manifest["format"] > FORMAT:
             raise InputError(
-                f"{path / name} is missing, cut short or changed. Copy the run again, or retrain."
+                f"{path} has run format {manifest['format']}, and this release reads up to format {FORMAT}. "
+                "Upgrade kerasforecast."
             )
-    return migrate(manifest)
+        for name in _CHECKED:
+            if not (path / name).is_file() or manifest["sha256"][name] not in _checksums(path / name):
+                raise InputError(
+                    f"{path / name} is missing, cut short or changed. Copy the run again, or retrain."
+                )
+        return migrate(manifest)
+
+
+@contextmanager
+def intact(path: Path) -> Iterator[None]:
+    """Around code that reads a run's manifest, which a user may have edited."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        fault = (
+            f"it has no {error}" if isinstance(error, KeyError) else str(error).partition("() ")[2] or error
+        )
+        raise InputError(f"{path / MANIFEST} is damaged: {fault}. Copy the run again, or retrain.") from None
 
 
 def write_json(path: Path, value: Any) -> None:
-    path.write_text(as_json(value) + "\n", encoding="utf-8")
+    path.write_text(as_json(value) + "\n", encoding="utf-8", newline="\n")
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))
+    return json.loads(path.read_bytes())
 
 
 def as_json(value: Any) -> str:
@@ -126,10 +135,36 @@ def _swap(new: Path, path: Path) -> None:
     finally:
         if previous.exists() and not path.exists():
             previous.rename(path)
+    _retire(previous, path)
+
+
+def _retire(previous: Path, path: Path) -> None:
+    """Delete a replaced run. The user's own files move into the new one."""
+    own = {*FILES, *(read_json(previous / MANIFEST).get("tables", []) if _is_run(previous) else [])}
     for entry in previous.iterdir():
-        if entry.name not in FILES:  # the user's own files move into the new run
-            entry.rename(path / entry.name)
-    shutil.rmtree(previous)
+        if entry.name not in own:
+            taken = (path / entry.name).exists()
+            entry.rename(path / (f"{uuid.uuid4().hex[:8]}-{entry.name}" if taken else entry.name))
+    for name in sorted(own, key=MANIFEST.__eq__):  # the manifest last, as it says which files are ours
+        (previous / Path(name).name).unlink(missing_ok=True)
+    previous.rmdir()
+
+
+def _clear_leftovers(path: Path) -> None:
+    """Finish, or undo, a save that was killed."""
+    name = glob.escape(path.name)
+    for scratch in path.parent.glob(f".{name}.{UNIQUE}.unfinished"):
+        # Renamed first, so that a save which is still running fails whole, and publishes no part.
+        shutil.rmtree(scratch.rename(_scratch_name(path)))
+    for previous in path.parent.glob(f"{name}.previous-{UNIQUE}"):
+        if not path.exists():
+            previous.rename(path)
+        elif _is_run(path):
+            _retire(previous, path)
+
+
+def _scratch_name(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.unfinished")
 
 
 def _is_run(path: Path) -> bool:
@@ -140,6 +175,10 @@ def _is_run(path: Path) -> bool:
     return isinstance(manifest, dict) and manifest.get("product") == "kerasforecast" and "format" in manifest
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _checksums(path: Path) -> list[str]:
+    """Git and editors change line ends, so text also counts with the other kind."""
+    contents = [content := path.read_bytes()]
+    if path.suffix == ".json":
+        unix = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+        contents += [unix, unix.replace(b"\n", b"\r\n")]
+    return [hashlib.sha256(each).hexdigest() for each in contents]

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from kerasforecast import __version__
 from kerasforecast.errors import InputError
 from kerasforecast.runs.atomic import write_text
+from kerasforecast.runs.destination import check_folder
 from kerasforecast.runs.run_folder import as_json, read_json
 
 FORMAT = 1
@@ -32,16 +33,11 @@ def digest(*parts: Any) -> str:
 class SearchFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        if not (self.path / MANIFEST).exists():
-            if self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
-                raise InputError(f"{path} exists and is not a kerasforecast search. Choose another --out.")
-            return
         manifest = self.read(MANIFEST) or {}
-        if manifest.get("product") != "kerasforecast":
-            raise InputError(
-                f"{self.path / MANIFEST} is damaged or not kerasforecast's. Choose another --out."
-            )
-        if manifest["format"] > FORMAT:
+        check_folder(
+            self.path, "search", lambda _: manifest.get("product") == "kerasforecast", True, ["[!.]*"]
+        )
+        if manifest.get("format", FORMAT) > FORMAT:
             raise InputError(
                 f"{path} has search format {manifest['format']}, and this release reads up to format "
                 f"{FORMAT}. Upgrade kerasforecast."
@@ -81,7 +77,7 @@ class SearchFolder:
         """None if the file is missing or damaged: its work is then done again."""
         try:
             content = read_json(self.path / name)
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         return content if isinstance(content, dict) else None
 
