@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import kerasforecast as kf
+from kerasforecast.runs.run_folder import check_destination
 from kerasforecast.sensors.phosphorus import STAGES, phosphorus
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -13,8 +14,10 @@ parser.add_argument("--delay", type=int, default=8)
 parser.add_argument("--epochs", type=int)
 parser.add_argument("--overwrite", action="store_true")
 args = parser.parse_args()
-if any(args.out.glob("*")) and not args.overwrite:
-    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
+try:
+    check_destination(args.out, args.overwrite)
+except kf.InputError as error:
+    parser.error(error.args[0])
 
 # Three runs: one to train on, one to validate on and one to test on.
 readings = phosphorus(runs=(22_000, 4_000, 4_000))["phosphorus"]

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import kerasforecast as kf
+from kerasforecast.runs.run_folder import check_destination
 from kerasforecast.sensors.furnace import furnace
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -12,8 +13,10 @@ parser.add_argument("--recipe", default="paper", choices=["paper", "default"])
 parser.add_argument("--epochs", type=int)
 parser.add_argument("--overwrite", action="store_true")
 args = parser.parse_args()
-if any(args.out.glob("*")) and not args.overwrite:
-    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
+try:
+    check_destination(args.out, args.overwrite)
+except kf.InputError as error:
+    parser.error(error.args[0])
 
 readings = furnace()["furnace"]
 model = kf.SensorForecaster(target="displacement", horizon=1, recipe=args.recipe, epochs=args.epochs)

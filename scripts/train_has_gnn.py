@@ -5,6 +5,7 @@ from pathlib import Path
 
 import kerasforecast as kf
 from kerasforecast.influence.simulator import network
+from kerasforecast.runs.run_folder import check_destination
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("graph", nargs="?", help="an edge list or graph file")
@@ -14,8 +15,10 @@ parser.add_argument("--labels", default="strength", help="strength, sir or a fil
 parser.add_argument("--epochs", type=int)
 parser.add_argument("--overwrite", action="store_true")
 args = parser.parse_args()
-if any(args.out.glob("*")) and not args.overwrite:
-    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
+try:
+    check_destination(args.out, args.overwrite)
+except kf.InputError as error:
+    parser.error(error.args[0])
 
 graph = args.graph or network()["edges"]
 model = kf.InfluenceRanker(labels=args.labels, recipe=args.recipe, epochs=args.epochs)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import kerasforecast as kf
+from kerasforecast.runs.run_folder import check_destination
 from kerasforecast.wells.simulator import waterflood
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -16,8 +17,10 @@ parser.add_argument("--epochs", type=int)
 parser.add_argument("--out", type=Path, default="runs/smf-gat")
 parser.add_argument("--overwrite", action="store_true")
 args = parser.parse_args()
-if any(args.out.glob("*")) and not args.overwrite:
-    parser.error(f"{args.out} is in use. Choose another --out, or replace its run with --overwrite.")
+try:
+    check_destination(args.out, args.overwrite)
+except kf.InputError as error:
+    parser.error(error.args[0])
 
 flood = waterflood(wells=args.wells, months=args.months)
 production = flood["production"]

@@ -14,6 +14,7 @@ import keras_tuner
 import kerasforecast as kf
 from benchmarks.datasets import SENSOR_HORIZON, SENSORS, Setup
 from kerasforecast.estimators.search import Search
+from kerasforecast.search.budget import Budget
 
 TRIALS = 10
 SLACK = 1.005  # errors this close count as the same: seeds alone move them further
@@ -58,7 +59,7 @@ def _ours(estimator: Any, data: Any, trials: int) -> Curve:
     curve, start = [], time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         for number in range(trials):  # a trial at a time, by resuming
-            search = Search(estimator, data, folder, trials=number + 1)
+            search = Search(estimator, data, folder, Budget(number + 1), None, 1, None, False)
             with search.folder.opened():
                 (model_search,) = search.run(search.candidates([estimator.task.default_model]), seeds=0)
             curve.append((time.perf_counter() - start, model_search.trials[number].outcome.validation_error))

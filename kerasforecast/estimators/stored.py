@@ -30,7 +30,11 @@ def evaluation_of(metrics: dict[str, Any], predictions: bytes | None) -> Evaluat
 
 
 def _table(content: bytes) -> pd.DataFrame:
-    table = pd.read_csv(io.BytesIO(content), converters=dict.fromkeys(_NAMES, from_spreadsheet))
+    table = pd.read_csv(
+        io.BytesIO(content), dtype=dict.fromkeys(_NAMES, str), keep_default_na=False, na_values=""
+    )
+    for name in table.columns.intersection(_NAMES):
+        table[name] = table[name].fillna("").map(from_spreadsheet)
     for name in table.columns.intersection(["origin", "time"]):
         if pd.api.types.is_string_dtype(table[name]):
             has_offsets = table[name].str.contains(r":\d\d[+-]").any()
