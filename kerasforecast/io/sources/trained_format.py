@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from kerasforecast.core.options import Format
 from kerasforecast.errors import InputError
+from kerasforecast.io.parsing.missing import by_column
 
 Options = TypeVar("Options", bound=Format)
 REMEMBERED = ("sheet", "separator", "decimal", "encoding", "header_row")
@@ -15,7 +16,15 @@ REMEMBERED = ("sheet", "separator", "decimal", "encoding", "header_row")
 def remembered(options: Options, overrides: Mapping[str, Any]) -> Options:
     """Training's options for a later file, of which the user has said `overrides`."""
     kept = {name for name in REMEMBERED if getattr(options, name) is not None and name not in overrides}
-    return replace(options, from_training=frozenset(kept), **overrides)
+    # What is declared of a later file's values adds to what was declared in training.
+    both = {
+        name: [
+            value if column is None else f"{column}={value}"
+            for column, value in by_column(getattr(options, name)) + by_column(overrides[name])
+        ]
+        for name in {"missing", "keep"} & overrides.keys()
+    }
+    return replace(options, from_training=frozenset(kept), **{**overrides, **both})
 
 
 def read_with_trained_format(read: Callable[[Options], Any], options: Options) -> Any:

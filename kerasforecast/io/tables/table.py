@@ -128,13 +128,13 @@ class Table:
         """The first place where a number of this column stands in cells merged over several rows."""
         return self._remarks.merged.get(key(name))
 
-    def blank_out(self, words: list[str]) -> None:
-        """Treat these words as blank cells, whatever their case."""
-        wanted = pa.array([word.strip().lower() for word in words], pa.string())
-        for name, cells in self._columns.items():
-            if words and isinstance(cells, pa.Array):
-                self._columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(cells), wanted), "", cells)
-        self._numbers.forget()
+    def blank_out(self, name: str, words: list[str]) -> None:
+        """Treat these words as blank cells of a column, whatever their case."""
+        cells = self._columns[name]
+        if words and isinstance(cells, pa.Array):
+            wanted = pa.array([word.strip().lower() for word in words], pa.string())
+            self._columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(cells), wanted), "", cells)
+            self._numbers.forget()
 
     def text(self, name: str) -> np.ndarray:
         """Cells as they were typed, with "" for a blank."""

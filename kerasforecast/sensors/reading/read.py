@@ -10,7 +10,7 @@ from kerasforecast.core.notes import Notes
 from kerasforecast.core.wording import counted, some
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import Clock
-from kerasforecast.io.parsing.missing import declared_missing
+from kerasforecast.io.tables.bad_cells import blank_words
 from kerasforecast.io.tables.table import Table, read_table
 from kerasforecast.sensors.data import Readings, SensorColumns
 from kerasforecast.sensors.options import SensorOptions
@@ -85,7 +85,7 @@ def _forecast_steps(options: SensorOptions) -> list[int]:
 
 def _open(source: Any, options: SensorOptions) -> Table:
     table = read_table(source, options)
-    table.blank_out(declared_missing(options.missing)[1])
+    blank_words(table, options.missing)
     return table
 
 
