@@ -60,4 +60,11 @@ def as_igraph(adjacency: csr_array) -> igraph.Graph:
 
 
 def pagerank(adjacency: csr_array, damping: float = 0.85) -> np.ndarray:
-    return np.array(as_igraph(adjacency).pagerank(damping=damping))
+    """A walker at a node with no out-edges jumps to any node. The values add up to 1."""
+    backwards, passed_on = csr_array(adjacency.T), damping / np.maximum(adjacency.sum(axis=1), 1)
+    rank = np.full(adjacency.shape[0], 1 / adjacency.shape[0])
+    while True:  # the change falls by the factor `damping` or faster
+        before, rank = rank, backwards @ (rank * passed_on)
+        rank += (1 - rank.sum()) / len(rank)
+        if np.abs(rank - before).sum() < 1e-11:
+            return rank

@@ -6,10 +6,10 @@ is then the covered nodes that it reaches, plus what is gained by opening that c
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import dijkstra, maximum_bipartite_matching
 
+from kerasforecast.influence.algorithms.compiled import compiled
 from kerasforecast.influence.algorithms.reach import downstream_sums, strong_components
 
 
@@ -68,7 +68,7 @@ def _path_gains(
     return _relax(1 - covered.astype(np.int64), *(array.astype(np.int64) for array in arrays))
 
 
-@njit(cache=True)
+@compiled
 def _relax(
     bonus: np.ndarray,
     starts: np.ndarray,

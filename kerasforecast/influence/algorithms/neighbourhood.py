@@ -1,8 +1,9 @@
 """Features of a node's surroundings that tell the two directions apart."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
+
+from kerasforecast.influence.algorithms.compiled import compiled
 
 
 def neighbourhood_features(adjacency: csr_array) -> dict[str, np.ndarray]:
@@ -49,7 +50,7 @@ def _triangles(adjacency: csr_array) -> tuple[np.ndarray, csr_array]:
     return _share(closed, degree * (degree - 1)), ties.multiply(adjacency)
 
 
-@njit(cache=True)
+@compiled
 def _common_neighbours(starts: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """For each entry of a symmetric matrix. Only the shorter list is walked, so hubs cost little."""
     common = np.zeros(len(neighbours))

@@ -1,13 +1,12 @@
 """Shortest paths from many nodes: one search from each serves closeness and betweenness (Brandes, 2001)."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
+
+from kerasforecast.influence.algorithms.compiled import compiled, on_all_cores
 
 _BATCHES = 16  # fixed, so that the rounding of the sums does not depend on the number of cores
 
@@ -32,16 +31,15 @@ def shortest_paths(
     """The paths from `sources` to all that they reach. `advance` is told of each share of the work."""
     starts, targets = adjacency.indptr.astype(np.uint32), adjacency.indices.astype(np.uint32)
     total = np.zeros((adjacency.shape[0], 7))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for sums in pool.map(
-            lambda batch: _search(starts, targets, batch), np.array_split(sources, _BATCHES)
-        ):
-            total += sums
-            advance(1 / _BATCHES)
+    for sums in on_all_cores(
+        lambda batch: _search(starts, targets, batch), np.array_split(sources, _BATCHES)
+    ):
+        total += sums
+        advance(1 / _BATCHES)
     return Paths(Sums(*total.T[:3]), Sums(*total.T[3:6]), total[:, 6])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _search(starts: np.ndarray, targets: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """A row for each node, with the fields of `Paths` in order."""
     size = len(starts) - 1

@@ -5,8 +5,9 @@ The work is compiled, since a simulation does it once a run. Those functions tak
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
+
+from kerasforecast.influence.algorithms.compiled import compiled
 
 SKETCH_SIZE = 64
 SEARCH_BUDGET = 2_000_000_000  # edge visits
@@ -18,7 +19,7 @@ def downstream_sums(adjacency: csr_array, values: np.ndarray) -> tuple[np.ndarra
     return reachable_sums(starts, targets, values.astype(float), SEARCH_BUDGET, np.random.default_rng(0))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def strong_components(starts: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each node's component, and the nodes in order of component (Tarjan's method).
 
@@ -66,7 +67,7 @@ def strong_components(starts: np.ndarray, targets: np.ndarray) -> tuple[np.ndarr
     return component, order
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def reachable_sums(
     starts: np.ndarray, targets: np.ndarray, values: np.ndarray, budget: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, bool]:
@@ -86,7 +87,7 @@ def reachable_sums(
     return sums[component], exact
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _condense(
     starts: np.ndarray, targets: np.ndarray, component: np.ndarray, order: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -108,7 +109,7 @@ def _condense(
     return new_starts, new_targets
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _search(
     starts: np.ndarray, targets: np.ndarray, weights: np.ndarray, budget: int
 ) -> tuple[np.ndarray, bool]:
@@ -153,7 +154,7 @@ def _search(
     return sums, True
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sketch(
     starts: np.ndarray, targets: np.ndarray, weights: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:

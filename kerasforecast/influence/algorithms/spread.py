@@ -12,12 +12,15 @@ from kerasforecast.influence.algorithms.reach import downstream_sums
 GENERATIONS = (2, 4, 8, 24)
 
 
-def spread_estimates(adjacency: csr_array, transmission: float) -> dict[str, np.ndarray]:
-    """`cases_t` expected in the first t generations, the chance `survival_t` of lasting t, and `spread`."""
+def spread_estimates(adjacency: csr_array, transmission: float | np.ndarray) -> dict[str, np.ndarray]:
+    """`cases_t` expected in the first t generations, the chance `survival_t` of lasting t, and `spread`.
+
+    `transmission` is one chance, or one for each entry of `adjacency`.
+    """
     size = adjacency.shape[0]
     sources, targets = adjacency.nonzero()
     opposite = _opposite_edges(sources, targets, size)
-    transmission = min(transmission, 0.999)  # a certain edge would put an infinity in the logarithms
+    transmission = np.minimum(transmission, 0.999)  # a certain edge would put an infinity in the logarithms
 
     def onward(values: np.ndarray, tails: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Sums over each node's edges, and over the edges that continue each edge without turning back."""

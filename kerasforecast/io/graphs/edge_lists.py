@@ -1,6 +1,7 @@
 """Tables with a row for each edge: SNAP and KONECT lists, CSV, workbooks and DataFrames."""
 
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ import pandas as pd
 
 from kerasforecast.core.wording import counted, key, one_spelling, quoted
 from kerasforecast.errors import InputError
+from kerasforecast.io.graphs.edge_values import EdgeValues
 from kerasforecast.io.graphs.graph import Listing
-from kerasforecast.io.graphs.objects import choose_weight
 from kerasforecast.io.graphs.options import GraphOptions
 from kerasforecast.io.sources.header_detection import is_footer
 from kerasforecast.io.tables.table import Table, read_table
@@ -44,11 +45,11 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
             f"{counted((~whole).sum(), 'row')} with a blank end added no edge, first on "
             f"{table.place(int(whole.argmin()))}. A node that is named there is kept."
         )
-    weights = _weights(table, ends, options.weight, whole)
+    values = _values(table, ends, np.flatnonzero(whole))
     if all(_holds_numbers(source, table, name) for name in ends):
         ids = pd.to_numeric(ids)
     return Listing(
-        table.name, ids.tolist(), numbers[whole, 0], numbers[whole, 1], weights, directed, table.notes
+        table.name, ids.tolist(), numbers[whole, 0], numbers[whole, 1], values, directed, table.notes
     )
 
 
@@ -159,23 +160,18 @@ def _check_trained_header(table: Table, ends: list[str], cells: np.ndarray) -> N
     table.note(f"{doubt}. If they are an edge, put a row of headings above it.")
 
 
-def _weights(table: Table, ends: list[str], wanted: Any, used: np.ndarray) -> np.ndarray | None:
-    if wanted == "none":
-        return None
-    others = [name for name in table.names if name not in ends]
-    if wanted is not None:
-        name: str | None = _find(table, wanted)
-    elif not table.has_header and others[:1] == ["3"]:
-        name = "3"
-        table.note("Read weights from column '3'. --weight changes that.")
-    else:
-        name = choose_weight([name for name in others if table.kind(name) == "number"], None, table.name)
-    if name is None:
-        return None
-    weights = table.numbers(name, strict=True)
-    if (blank := np.isnan(weights) & used).any():
-        raise InputError(
-            f"The weight in column {name!r} on {table.place(int(blank.argmax()))} is blank. "
-            "Fill it in, or count each edge as 1 with --weight none."
-        )
-    return weights[used]
+def _values(table: Table, ends: list[str], rows: np.ndarray) -> EdgeValues:
+    """Without a header, the third column is the weight."""
+
+    def numbers(name: str) -> np.ndarray:
+        return table.numbers(name, strict=True)[rows]
+
+    names = [n for n in table.names if n not in ends and (key(n) == "weight" or table.kind(n) == "number")]
+    aliases = {str(table.names.index(name) + 1): name for name in names}
+    if not table.has_header and "3" in names:
+        aliases["weight"] = "3"
+    return EdgeValues(
+        {name: partial(numbers, name) for name in names},
+        lambda edge: table.place(int(rows[edge])).removesuffix(f" of {table.name}"),
+        aliases,
+    )

@@ -41,7 +41,7 @@ def graph_format(path: Path) -> str | None:
     return _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def read_graph_file(path: Path, weight: str | None) -> Listing:
+def read_graph_file(path: Path) -> Listing:
     kind = graph_format(path)
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
@@ -55,11 +55,11 @@ def read_graph_file(path: Path, weight: str | None) -> Listing:
                 graph = reader(str(plain))
                 if kind == "Pajek" and not set(id_attributes) & set(graph.vs.attributes()):
                     graph.vs["name"] = range(1, graph.vcount() + 1)
-                return from_igraph(graph, path.name, weight, id_attributes)
+                return from_igraph(graph, path.name, id_attributes)
             rows, _, entries, *_ = scipy.io.mminfo(plain)
             check_limit("nodes", rows, path.name)
             check_limit("edges", entries, path.name)
-            return from_matrix(scipy.io.mmread(plain, spmatrix=False), path.name, weight, first_id=1)
+            return from_matrix(scipy.io.mmread(plain, spmatrix=False), path.name, first_id=1)
     except InputError:
         raise
     except (igraph.InternalError, OSError, EOFError, ValueError, OverflowError, zlib.error) as error:

@@ -3,9 +3,9 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,18 @@ from scipy.sparse import csr_array, diags_array
 from kerasforecast.core.notes import Notes
 from kerasforecast.core.wording import counted, quoted
 from kerasforecast.errors import InputError
+from kerasforecast.io.graphs.edge_values import EdgeValues, choose_values
+from kerasforecast.io.graphs.options import GraphOptions
 from kerasforecast.limits import check_limit
 
 _WHOLE_NUMBER = re.compile(r"\d+")
+
+
+class Attribute(NamedTuple):
+    """A column of a table of nodes, with an entry for each node."""
+
+    text: np.ndarray  # as typed, with "" for a blank
+    numbers: np.ndarray | None  # with NaN for a blank; None if the column holds words
 
 
 @dataclass(eq=False)
@@ -28,6 +37,9 @@ class Graph:
     edges: np.ndarray  # int32 [edges, 2]: distinct (source, target) pairs, sorted, with any self-loops
     weights: np.ndarray  # the sum over an edge's repeats; each counts 1 if no weights were read
     notes: Notes
+    weighted: bool = False  # whether weights were read
+    chances: np.ndarray | None = None  # of passing something on, if they were read
+    attributes: dict[str, Attribute] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -41,6 +53,16 @@ class Graph:
     def adjacency(self) -> csr_array:
         """The same without self-loops."""
         return csr_array(self.with_loops - diags_array(self.with_loops.diagonal())).sorted_indices()
+
+    @cached_property
+    def adjacency_weights(self) -> np.ndarray:
+        """The weight of each entry of `adjacency`."""
+        return self.weights[self.edges[:, 0] != self.edges[:, 1]]
+
+    @cached_property
+    def adjacency_chances(self) -> np.ndarray | None:
+        """The chance of each entry of `adjacency`."""
+        return None if self.chances is None else self.chances[self.edges[:, 0] != self.edges[:, 1]]
 
     @cached_property
     def names(self) -> pd.Index:
@@ -61,12 +83,12 @@ class Listing:
     ids: Sequence[Any]
     sources: np.ndarray
     targets: np.ndarray
-    weights: np.ndarray | None
-    directed: bool
-    notes: Notes
+    values: EdgeValues
+    directed: bool | np.ndarray  # for all edges, or for each
+    notes: Notes = field(default_factory=Notes)
 
 
-def build_graph(listing: Listing, reverse: bool = False) -> Graph:
+def build_graph(listing: Listing, options: GraphOptions, weighted: bool | None) -> Graph:
     check_limit("nodes", len(listing.ids), listing.name)
     check_limit("edges", len(listing.sources), listing.name)
     ids, number = _in_order(listing)
@@ -74,25 +96,38 @@ def build_graph(listing: Listing, reverse: bool = False) -> Graph:
     if (sources == targets).all():
         what = "only self-loops" if len(sources) else "no edges"
         raise InputError(f"{listing.name} has {what}. Ranking needs at least one edge between two nodes.")
-    weights = np.ones(len(sources)) if listing.weights is None else listing.weights
-    if reverse:
-        sources, targets = targets, sources
-
     notes = Notes(listing.notes)
-    keys = sources * len(ids) + targets
-    if repeats := len(keys) - len(pd.unique(keys)):
-        notes.add(f"Merged {counted(repeats, 'repeated edge')}.", routine=True)
-    if not listing.directed:
+    weights, chances = choose_values(listing.values, options, weighted, listing.name, notes)
+    if options.reverse:
+        sources, targets = targets, sources
+    two_way = np.broadcast_to(np.logical_not(listing.directed) | bool(options.undirected), len(sources))
+    if two_way.all():
         notes.add("The graph is undirected, so each edge runs both ways.", routine=True)
-        back = sources != targets
-        keys, weights = (
-            np.append(keys, (targets * len(ids) + sources)[back]),
-            np.append(weights, weights[back]),
-        )
+    elif two_way.any():
+        notes.add(f"The graph is mixed: {counted(int(two_way.sum()), 'edge')} run both ways.", routine=True)
+
+    back = np.flatnonzero(two_way & (sources != targets))
+    keys = np.append(sources * len(ids) + targets, targets[back] * len(ids) + sources[back])
     keys, merged = np.unique(keys, return_inverse=True)
     check_limit("edges", len(keys), listing.name)
+    listed, mirrored = merged[: len(sources)], merged[len(sources) :]
+    if repeats := len(sources) - int(np.count_nonzero(np.bincount(listed))):
+        notes.add(f"Merged {counted(repeats, 'repeated edge')}.", routine=True)
+    if chances is not None:
+        # A tie that is listed from both of its ends is still one tie.
+        chances = np.maximum(
+            _any_try(listed, chances, len(keys)), _any_try(mirrored, chances[back], len(keys))
+        )
+    summed = np.bincount(merged, None if weights is None else np.append(weights, weights[back])).astype(float)
     edges = np.column_stack(np.divmod(keys, len(ids))).astype(np.int32)
-    return Graph(listing.name, ids, edges, np.bincount(merged, weights), notes)
+    return Graph(listing.name, ids, edges, summed, notes, weights is not None, chances)
+
+
+def _any_try(edge: np.ndarray, chances: np.ndarray, count: int) -> np.ndarray:
+    """Each repeat of an edge is another try. This is the chance that any of them succeeds."""
+    misses = np.ones(count)
+    np.multiply.at(misses, edge, 1 - chances)
+    return 1 - misses
 
 
 def _in_order(listing: Listing) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,9 @@ class GraphOptions(Format):
     weight: str | None = option(
         None, "The column of edges' weights, or none.", metavar="COL", at_predict=True
     )
+    probability: str | None = option(
+        None, "The column of edges' chances of passing something on, or none.", metavar="COL", at_predict=True
+    )
     # None, not False, so that the command line offers --no-reverse for a model that was trained with it.
     reverse: bool | None = option(None, "Turn edges round, as for 'follows'.", kind=bool, at_predict=True)
     undirected: bool | None = option(None, "Let each edge run both ways.", kind=bool, at_predict=True)

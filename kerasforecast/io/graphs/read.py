@@ -1,7 +1,6 @@
 """Reading a directed graph from a file or from another library's object."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,29 +16,26 @@ from kerasforecast.io.graphs.objects import from_igraph, from_matrix, from_netwo
 from kerasforecast.io.graphs.options import GraphOptions
 
 
-def read_graph(source: Any, options: GraphOptions | None = None, weighted: bool = False) -> Graph:
+def read_graph(source: Any, options: GraphOptions | None = None, weighted: bool | None = False) -> Graph:
     """Read a path, a DataFrame of edges, a networkx or igraph graph, or a sparse adjacency matrix.
 
-    Weights are read only if `weighted`, so that a column of no use cannot get in the way.
+    `weighted` is True if weights are needed, False if they are of no use, and None to take any.
     """
     options = options or GraphOptions()
-    if not weighted:
-        options = replace(options, weight="none")
     is_path = isinstance(source, str | os.PathLike)
     if is_path and graph_format(Path(source)):
-        listing = read_graph_file(Path(source).expanduser(), options.weight)
+        listing = read_graph_file(Path(source).expanduser())
     elif is_path or isinstance(source, pd.DataFrame):
         listing = read_edge_list(source, options)
     elif isinstance(source, igraph.Graph):
-        listing = from_igraph(source, "the graph", options.weight)
+        listing = from_igraph(source, "the graph")
     elif issparse(source):
-        listing = from_matrix(source, "the matrix", options.weight)
+        listing = from_matrix(source, "the matrix")
     elif hasattr(source, "is_multigraph"):  # networkx is not a dependency
-        listing = from_networkx(source, options.weight)
+        listing = from_networkx(source)
     else:
         raise InputError(
             "Expected a file's path, a DataFrame of edges, a networkx or igraph graph or a SciPy sparse "
             f"matrix, not {type(source).__name__}."
         )
-    listing.directed &= not options.undirected
-    return build_graph(listing, bool(options.reverse))
+    return build_graph(listing, options, weighted)

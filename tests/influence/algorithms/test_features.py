@@ -94,7 +94,7 @@ def test_sums_past_the_budget_are_estimated_without_bias():
 
 
 def test_a_large_graph_is_sampled_and_says_so(monkeypatch):
-    edges = simulator.network(nodes=900)["edges"]
+    edges = simulator.network(nodes=900)["edges"][["source", "target"]]
     exact = networks(edges)
     monkeypatch.setattr(centrality, "EXACT_WORK", 0)
     sampled = networks(edges)

@@ -1,4 +1,5 @@
 import itertools
+import os
 from functools import cache
 
 import numpy as np
@@ -70,7 +71,7 @@ def test_the_usual_infection_is_half_again_the_threshold():
 
 def test_labels_do_not_depend_on_the_number_of_cores(monkeypatch):
     def simulate(cores):
-        monkeypatch.setattr(sir.os, "cpu_count", lambda: cores)
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
         return sir.outbreak_sizes(matrix(TINY), sir.Epidemic(0.5), 500)[0].tolist()
 
     assert simulate(1) == simulate(3)
