@@ -60,6 +60,9 @@ def _from_pandas(values: pd.Series | pd.Index) -> Cells:
 def cell_text(value: Any) -> str:
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
+    if isinstance(value, bytes):  # how some databases write text to Parquet, and others their UUIDs
+        text = value.rstrip(b"\0").decode(errors="replace").strip()
+        return text if text.isprintable() and "\ufffd" not in text else value.hex()
     if isinstance(value, float):
         return (
             "" if np.isnan(value) else str(int(value) if value.is_integer() and abs(value) < 1e18 else value)

@@ -20,6 +20,9 @@ from kerasforecast.io.sources.sheet import Sheet
 from kerasforecast.io.sources.text_file import Opener
 from kerasforecast.io.sources.workbooks import read_workbook
 
+# A file's first record, and its length. Instruments' software still writes these formats.
+_EXCEL_2_TO_4 = [bytes([9, version, length, 0]) for version in (0, 2, 4) for length in (4, 6, 8)]
+
 
 def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
     if isinstance(source, pd.Series):
@@ -37,6 +40,11 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
             return read_parquet(open_file, path.name, header)
         if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
             return read_workbook(open_file, path.name, format, header)
+        if magic in _EXCEL_2_TO_4:
+            raise InputError(
+                f"{path} is an Excel file from before Excel 5 (1993), which is too old to read. "
+                "Open it in a spreadsheet program, and save it as xlsx or CSV."
+            )
         return read_delimited(open_file, path.name, format, header)
     except FileNotFoundError:
         raise InputError(f"There is no file {path}.") from None

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kerasforecast.core.options import Format
 from kerasforecast.core.wording import key, quoted
@@ -26,8 +26,10 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
     _check_extent(content, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     has_merges = not content.startswith(b"mimetype", 30)  # OpenDocument's are not on offer
-    titles = _titles(book.sheet_names, format, name)
-    page = _only_table([book.get_sheet_by_name(t, load_merged_cells=has_merges) for t in titles], name)
+    titles = _titles(book, format, name)
+    page = _only_table(
+        [book.get_sheet_by_name(t, load_merged_cells=has_merges) for t in titles], book.sheet_names, name
+    )
     check_size(page.height, page.width, name)
     rows, top = page.to_python(), page.start[0] + 1 if page.start else 1
     head = [[cell_text(cell) for cell in row] for row in rows[: HEAD_ROWS + (format.header_row or 0)]]
@@ -49,21 +51,27 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
     return tidy(sheet, head, layout, layout.units, header)
 
 
-def _titles(titles: list[str], format: Format, name: str) -> list[str]:
-    """The sheets that may hold the table."""
-    wanted = format.sheet
-    found = [title for title in titles if key(title) == key(str(wanted))] if wanted is not None else titles
+def _titles(book: CalamineWorkbook, format: Format, name: str) -> list[str]:
+    """The sheets that may hold the table. A hidden one is read only if it is asked for."""
+    pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
+    shown = [page.name for page in pages if page.visible == SheetVisibleEnum.Visible]
+    if format.sheet is None:
+        return shown
+    found = [page.name for page in pages if key(page.name) == key(str(format.sheet))]
     if not found and "sheet" not in format.from_training:
-        raise InputError(f"{name} has no sheet {wanted!r}. Its sheets are {quoted(titles, 20)}.")
-    return found or titles
+        raise InputError(f"{name} has no sheet {format.sheet!r}. Its sheets are {quoted(shown, 20)}.")
+    return found or shown
 
 
-def _only_table(pages: list[CalamineSheet], name: str) -> CalamineSheet:
+def _only_table(pages: list[CalamineSheet], every_title: list[str], name: str) -> CalamineSheet:
     # A sheet of one column beside a real table is a cover or a page of remarks.
     filled = [page for page in pages if page.height > 1]
     filled = [page for page in filled if page.width > 1] or filled
     if not filled:
-        raise InputError(f"{name} has no rows of data in sheet {quoted([page.name for page in pages])}.")
+        tried = [page.name for page in pages]
+        others = [title for title in every_title if title not in tried]
+        hint = f" --sheet chooses another, hidden or not: {quoted(others)}." if others else ""
+        raise InputError(f"{name} has no rows of data in sheet {quoted(tried)}.{hint}")
     if len(filled) > 1:
         titles = quoted([page.name for page in filled], 20)
         raise InputError(f"{name} has tables in the sheets {titles}. Choose one with --sheet.")

@@ -36,6 +36,7 @@ class Remarks:
     # Those that follow an empty one or repeat a heading, as where tables stand side by side.
     block_starts: set[str] = field(default_factory=set)
     merged: dict[str, str] = field(default_factory=dict)  # as in Sheet, by the key of the column's name
+    under: dict[str, list[str]] = field(default_factory=dict)  # each column's cells in the rows of units
 
 
 def join(sheets: list[Sheet], notes: Notes) -> tuple[dict[str, Cells], Remarks]:
@@ -80,6 +81,7 @@ def _named(sheet: Sheet, remarks: Remarks) -> dict[str, Cells]:
             remarks.block_starts.add(name)
         if number - 1 in sheet.merged:
             remarks.merged.setdefault(key(name), sheet.merged[number - 1])
+        remarks.under.setdefault(name, ["".join(row[number - 1 : number]) for row in sheet.under])
         named[name], after_gap = cells, False
     sheet.columns = []
     return named

@@ -27,6 +27,14 @@ def read_table(source: Any, format: Format | None = None, *, header: bool | None
     the first row looks like one.
     """
     format = format or Format()
+    table = Table(read_sheets(source, format, header), format)
+    if header and not table.has_header:
+        table.notes.add(f"Found no header in {table.name}, so its columns are called 1, 2 and so on.")
+    return table
+
+
+def read_sheets(source: Any, format: Format, header: bool | None = True) -> list[Sheet]:
+    """Each file by itself. A `Table` joins those that it is given."""
     if format.decimal not in (None, ".", ","):
         raise InputError(f"--decimal must be . or , not {format.decimal!r}.")
     if format.timezone:
@@ -37,10 +45,7 @@ def read_table(source: Any, format: Format | None = None, *, header: bool | None
         check_size(sum(len(sheet.records) for sheet in sheets), len(sheets[-1].columns), "The input")
     if not sheets:
         raise InputError("No file was given.")
-    table = Table(sheets, format)
-    if header and not table.has_header:
-        table.notes.add(f"Found no header in {table.name}, so its columns are called 1, 2 and so on.")
-    return table
+    return sheets
 
 
 class Table:
@@ -57,6 +62,7 @@ class Table:
             raise InputError(f"There are no rows of data in {self.name}.")
         self._columns, self._remarks = join(sheets, self.notes)
         self.block_starts = self._remarks.block_starts
+        self.under = self._remarks.under
         self.names = list(self._columns)
         self._contents = Contents(self._columns, sheets, self.notes)
         self._numbers = NumberColumns(self._contents, format)
