@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import joblib
+
 from benchmarks.datasets import Setup
 
 ROOT = Path(__file__).parent.parent
@@ -48,7 +50,7 @@ class Runner:
             own = [job for job in waiting if job.function.startswith(side)]
             if own and side == "peers.":
                 self._install_peers()
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
+            with ThreadPoolExecutor(joblib.cpu_count()) as pool:
                 list(pool.map(self.run, [job for job in own if not job.timed]))
             for job in own:
                 if job.timed:

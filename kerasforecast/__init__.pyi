@@ -11,5 +11,6 @@ from .estimators.sensors import SensorForecaster as SensorForecaster
 from .estimators.wells import WellForecaster as WellForecaster
 from .models.spec import ModelSpec as ModelSpec
 from .models.spec import Range as Range
+from .report.forecast import plot as plot
 
 __version__: str

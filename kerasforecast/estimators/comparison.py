@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kerasforecast import __version__
 from kerasforecast.core.options import check_number, listed
 from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
@@ -20,11 +21,11 @@ from kerasforecast.runs import run_folder
 from kerasforecast.runs.atomic import replacing, sync, write_csv
 from kerasforecast.search.budget import Budget
 from kerasforecast.search.folder import BEST, REPORT, RESULTS, digest
+from kerasforecast.search.results import Comparison, collect, of_earlier_release
 from kerasforecast.training.settings import name_of
 
 if TYPE_CHECKING:
     from kerasforecast.search.hypermodel import TaskHyperModel
-    from kerasforecast.search.results import Comparison
 
 
 def compare(
@@ -90,9 +91,11 @@ def compare(
         "trials": search.budget.trials,
         "minutes": search.budget.minutes,
     }
-    search.folder.check_replaceable(search.setup, extent, overwrite)
+    search.folder.check_replaceable(search.setups, extent, overwrite)
+    if not overwrite and (kept := of_earlier_release(search.folder, extent)):
+        search.say("An earlier release finished this comparison, so it stays. --overwrite makes it anew.")
+        return kept
     entered = search.candidates(list(by_name.values()))
-    from kerasforecast.search.results import collect
 
     with search.folder.opened():
         comparison = collect(search.run(entered, seeds))
@@ -200,7 +203,7 @@ def _publish(
     saved_key = (folder.read(RESULTS) or {}).get("best_key") if (folder.path / BEST).exists() else None
     facts = {"recipe": estimator.recipe, "budget": str(search.budget), "seeds": extent["seeds"]}
     results = {
-        "setup": search.setup,
+        "setup": search.setups[0],
         "extent": extent,
         **facts,
         "best_model": comparison.best_model,
@@ -211,7 +214,7 @@ def _publish(
     }
     title = f"Comparison of {estimator.task.name} models"
     texts = {
-        RESULTS: run_folder.as_json(results) + "\n",
+        RESULTS: run_folder.as_json({**results, "written_by": __version__}) + "\n",
         "table.md": report.markdown_page(comparison),
         REPORT: report.report(comparison, title, facts, list(search.data.notes)),
     }

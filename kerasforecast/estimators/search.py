@@ -9,7 +9,7 @@ from typing import Any
 
 from kerasforecast.core.options import Format, check_number, listed, option_fields
 from kerasforecast.core.protocol import Data
-from kerasforecast.errors import InputError
+from kerasforecast.errors import InputError, worded
 from kerasforecast.estimators import worker_config
 from kerasforecast.estimators.base import Estimator, is_read, optimizer_config
 from kerasforecast.models.spec import ModelSpec
@@ -46,16 +46,15 @@ class Search:
         self.data = read(estimator, source)
         self.data_key = data_key(estimator, self.data)
         fixed = estimator._given_settings()
-        choices = (
-            estimator.recipe,
-            estimator.test_size,
-            estimator.seed,
-            estimator.refit,
-            budget.method,
-            budget.prune,
-        )
         optimizer = [optimizer_config(estimator.optimizer)] if estimator.optimizer else []
-        self.setup = digest(self.data_key, choices, fixed, space or {}, *optimizer)
+        split = estimator.recipe, estimator.test_size, estimator.seed
+        # A stored comparison may have been made with or without a refit, which changes no score.
+        self.setups = [
+            digest(
+                self.data_key, (*split, refit, budget.method, budget.prune), fixed, space or {}, *optimizer
+            )
+            for refit in (False, True)
+        ]
         if progress:
             terminal.describe(self.data)
 
@@ -74,7 +73,7 @@ class Search:
 
     def say(self, line: str) -> None:
         if self.progress:
-            terminal.say(line, stderr=True)
+            terminal.say(worded(line), stderr=True)
 
     def _lead(self, schedule: Schedule) -> None:
         import tensorflow as tf

@@ -25,14 +25,17 @@ def join(estimator: Estimator, source: Any, host: str, port: int, name: str | No
     work(estimator.task, data, data_key(estimator, data), host, port, name)
 
 
-def _end_with_chief() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the chief's end closes, however it died
+def _end_with_chief(pipe: int) -> None:
+    os.read(pipe, 1)  # returns when the chief's end closes, however it died
     os._exit(1)
 
 
 if __name__ == "__main__":
     brief = json.loads(sys.stdin.readline())
-    threading.Thread(target=_end_with_chief, daemon=True).start()
+    # On Windows, loading SciPy's libraries hangs while a thread waits on standard input itself.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_chief, args=[pipe], daemon=True).start()
     try:
         join(*worker_config.read(brief), brief["host"], brief["port"], brief["name"])
     except InputError as error:

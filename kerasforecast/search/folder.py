@@ -43,12 +43,12 @@ class SearchFolder:
                 f"{FORMAT}. Upgrade kerasforecast."
             )
 
-    def check_replaceable(self, setup: str, extent: dict[str, Any], overwrite: bool) -> None:
+    def check_replaceable(self, setups: list[str], extent: dict[str, Any], overwrite: bool) -> None:
         """More budget, seeds or models carry a comparison on. Any other change would replace it."""
         earlier = self.read(RESULTS)
         if not earlier or overwrite:
             return
-        if earlier["setup"] != setup:
+        if earlier["setup"] not in setups:
             kind = "made with other data, options, settings or ranges"
         elif lost := [name for name, was in earlier["extent"].items() if not _covers(extent[name], was)]:
             kind = f"with {lost[0]} {earlier['extent'][lost[0]]}, which this one would drop"

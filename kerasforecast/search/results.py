@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kerasforecast import __version__
 from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
 from kerasforecast.search import significance
+from kerasforecast.search.folder import BEST, RESULTS, SearchFolder
 from kerasforecast.search.model_search import ModelSearch
 from kerasforecast.search.trial import Outcome
 
@@ -59,6 +61,36 @@ def collect(searches: Sequence[ModelSearch]) -> Comparison:
         best_model=best,
         best_seed=min(runs[best], key=lambda seed: runs[best][seed].validation_error or 0),
         verdict=verdict,
+    )
+
+
+def of_earlier_release(folder: SearchFolder, extent: dict[str, Any]) -> Comparison | None:
+    """The folder's comparison, if another release finished it to this extent. Today's recipes may differ."""
+    stored, tables = folder.read(RESULTS) or {}, [folder.path / name for name in ("table.csv", "trials.csv")]
+    if (
+        stored.get("extent") != extent
+        or stored.get("written_by") == __version__
+        or not all(map(Path.exists, tables))
+    ):
+        return None
+    runs: dict[str, dict[int, dict[str, Any]]] = {name: {} for name in extent["models"]}
+    for file in sorted(folder.path.glob("scores/*.json")):
+        run = folder.read(f"scores/{file.name}")
+        if run and stored["settings"].get(run["plan"]["model"]) == run["plan"]["settings"]:
+            runs[run["plan"]["model"]][run["plan"]["seed"]] = run["outcome"]
+    best = runs[stored["best_model"]]
+    if not best:
+        return None
+    return Comparison(
+        table=pd.read_csv(tables[0]),
+        scores=pd.DataFrame(stored["scores"]),
+        trials=pd.read_csv(tables[1]),
+        settings=stored["settings"],
+        details={name: [run["details"] for run in runs[name].values()] for name in runs},
+        best_model=stored["best_model"],
+        best_seed=min(best, key=lambda seed: best[seed]["validation_error"]),
+        verdict=stored["verdict"],
+        best_run=folder.path / BEST if (folder.path / BEST).exists() else None,
     )
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from kerasforecast.training.metrics import HIGHER_IS_BETTER
 
@@ -24,6 +23,8 @@ class Margin:
 
 def welch_margin(scores: pd.DataFrame, metric: str, first: str, second: str) -> Margin:
     """Welch's interval for the difference between two rows' means over seeds."""
+    from scipy import stats  # here, as it takes half a second to import
+
     ours, theirs = (
         scores.loc[scores["model"] == name, metric].dropna().to_numpy() for name in (first, second)
     )

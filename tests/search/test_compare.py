@@ -11,7 +11,7 @@ from scipy import stats
 
 from kerasforecast.core.protocol import Evaluation
 from kerasforecast.errors import InputError
-from kerasforecast.estimators import worker_config
+from kerasforecast.estimators import comparison, worker_config
 from kerasforecast.estimators.comparison import compare, tune
 from kerasforecast.runs import run_folder
 from kerasforecast.search import report, significance
@@ -160,7 +160,8 @@ def test_a_replaced_comparison_takes_its_best_run_with_it(quick, tmp_path):
     assert not (tmp_path / "best").exists()
 
 
-def test_the_tables_outlive_a_failure_to_train_the_best_run(quick, tmp_path):
+def test_the_tables_outlive_a_failure_to_train_the_best_run(quick, tmp_path, monkeypatch):
+    monkeypatch.delattr("tests.search.toy.Job.refit")
     with pytest.raises(AttributeError, match="refit"):  # the toy has none
         compare(Toy(refit=True), TABLE, tmp_path, **SMALL | {"save_best": True})
     assert "good" in (tmp_path / "table.csv").read_text()
@@ -215,6 +216,33 @@ def test_a_folder_from_the_first_release_needs_no_training(quick, fitted, tmp_pa
     found = compare(Toy(), TABLE, out, **SMALL)
     assert not fitted
     assert found.table["rmse_mean"].tolist() == pytest.approx([4.05, 9])
+
+
+def test_a_comparison_of_an_earlier_release_stays_whole_when_the_recipe_has_changed(
+    quick, fitted, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(comparison, "__version__", "0.0.1")
+        before = compare(Toy(refit=False), TABLE, tmp_path, **SMALL)
+    files = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    monkeypatch.setitem(Toy.task.recipes["default"], "epochs", 5)
+    fitted.clear()
+    found = compare(Toy(), TABLE, tmp_path, **SMALL)
+    assert not fitted and {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == files
+    pd.testing.assert_frame_equal(found.scores, before.scores)
+    assert (found.details, found.best_seed, found.verdict) == (
+        before.details,
+        before.best_seed,
+        before.verdict,
+    )
+
+
+def test_an_added_setting_at_its_old_behaviour_orphans_no_trial(quick, fitted, tmp_path, monkeypatch):
+    out = shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "out")
+    monkeypatch.setitem(Toy.task.recipes["default"], "novelty", 0)
+    monkeypatch.setitem(Toy.task.added, "novelty", 0)
+    compare(Toy(), TABLE, out, **SMALL)
+    assert not fitted
 
 
 def scores_of(metric, **values):

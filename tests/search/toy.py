@@ -101,6 +101,9 @@ class Job:
         scores = {self.plan.model: {"rmse": rmse, "r2": 0.5}, "last value": {"rmse": 9.0, "r2": math.nan}}
         return Evaluation(pd.DataFrame({"actual": [1]}), scores, [], {"train": {"rmse": self.plan.seed}})
 
+    def refit(self, trained, epochs, control):
+        return trained
+
     def example(self, trained):
         return {}
 

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+import joblib
+
 from kerasforecast.errors import InputError
 
 MOST_FALSE_STARTS = 3  # in a row, for each worker
@@ -14,7 +16,7 @@ MOST_FALSE_STARTS = 3  # in a row, for each worker
 
 def environment(slot: int, workers: int, gpus: int, inherited: Mapping[str, str]) -> dict[str, str]:
     """A share of the cores, and a GPU. Workers take turns at the GPUs if there are too few."""
-    threads = str(max(1, (os.cpu_count() or 1) // workers))
+    threads = str(max(1, joblib.cpu_count() // workers))
     variables = {"TF_NUM_INTRAOP_THREADS": threads, "OMP_NUM_THREADS": threads, "TF_CPP_MIN_LOG_LEVEL": "3"}
     variables |= inherited
     if gpus:
