@@ -9,16 +9,22 @@ from contextvars import ContextVar
 from typing import Any
 
 import keras
+import tensorflow as tf
 
 _USERS: ContextVar[Any] = ContextVar("policy", default=None)
 
 
 class FullPrecisionLayer(keras.layers.Layer):
-    """A layer that holds the user's units: it computes in float32, or float64, whatever the policy."""
+    """Computes in float32, or float64, under any policy: for the user's units and a graph's operators."""
 
     def __init__(self, *, dtype: Any = None, **kwargs: Any) -> None:
         wide = keras.dtype_policies.get(dtype).compute_dtype == "float64"
         super().__init__(dtype="float64" if wide else "float32", **kwargs)
+
+
+def widened(x: Any) -> Any:
+    """`x` in float32 at least, for a sum over edges: in bfloat16, 256 + 1 is 256."""
+    return tf.cast(x, tf.float32) if x.dtype.size < 4 else x
 
 
 @contextmanager

@@ -17,9 +17,21 @@ class DiGCNBlock(keras.layers.Layer):
     Takes `[x, s1, s2]`, or any other number of operators after `x`:
         x       [nodes, features]
         s1, s2  sparse [nodes, nodes], from `first_order` and `second_order` in
-                `kerasforecast.influence.operators`
+                `kerasforecast.influence.algorithms.operators`
 
     Returns [nodes, units]. `kernel` holds W0, W1 and W2 side by side.
+
+    Args:
+        units: the width of the output.
+        activation: a Keras activation or its name; None for none.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import DiGCNBlock
+        >>> s1 = s2 = tf.sparse.eye(3)
+        >>> DiGCNBlock(4, "relu")([tf.ones((3, 2)), s1, s2]).shape
+        TensorShape([3, 4])
     """
 
     def __init__(self, units: int, activation: Any = None, **kwargs: Any) -> None:

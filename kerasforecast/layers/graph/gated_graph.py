@@ -6,9 +6,11 @@ import keras
 import tensorflow as tf
 from spektral.layers import GatedGraphConv
 
+from kerasforecast.layers.graph.spektral_convolutions import WideMessages
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class GatedGraph(GatedGraphConv):
+class GatedGraph(WideMessages, GatedGraphConv):
     """The gated graph network, GGNN (Li et al., 2016). `n_layers` times over:
 
         h_j = GRU(sum of W h_i over the edges i -> j, h_j)
@@ -19,6 +21,7 @@ class GatedGraph(GatedGraphConv):
 
     def build(self, input_shape: Any) -> None:
         super().build(input_shape)
+        self.rnn.dtype_policy = self.dtype_policy
         self.rnn.build((None, self.channels))  # Otherwise a saved model has nowhere to load its weights.
 
     def call(self, inputs: Any) -> Any:

@@ -6,6 +6,8 @@ import keras
 import tensorflow as tf
 from spektral.layers import GATConv
 
+from kerasforecast.layers.precision import widened
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class GraphAttention(GATConv):
@@ -21,8 +23,20 @@ class GraphAttention(GATConv):
         distance  [edges]. `c` is learned for each head and starts at zero.
 
     Returns [nodes, attn_heads * channels], or [nodes, channels] if `concat_heads` is off. Without
-    distances this is the output of Spektral's `GATConv`, whose arguments it takes. Dropout is off
-    unless asked for.
+    distances this is the output of Spektral's `GATConv`.
+
+    Args:
+        channels: the width of each head.
+        attn_heads: how many heads.
+        dropout_rate: the share of attention weights that is dropped in training.
+        **kwargs: those of `GATConv`, such as `activation`, `concat_heads` and `add_self_loops`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import GraphAttention
+        >>> edges = tf.constant([[0, 1], [2, 1]])
+        >>> GraphAttention(4, attn_heads=2)([tf.ones((3, 5)), edges]).shape
+        TensorShape([3, 8])
     """
 
     def __init__(self, channels: int, attn_heads: int = 1, dropout_rate: float = 0.0, **kwargs: Any) -> None:
@@ -34,6 +48,7 @@ class GraphAttention(GATConv):
 
     def build(self, input_shape: Any) -> None:
         super().build(input_shape)
+        self.dropout.dtype_policy = self.dtype_policy
         if len(input_shape) == 3:
             self.distance_kernel = self.add_weight(
                 name="distance_kernel", shape=[self.attn_heads], initializer="zeros"
@@ -48,6 +63,7 @@ class GraphAttention(GATConv):
                 f"Expected an integer edge list or a sparse matrix, got dense {edges.dtype.name}."
             )
         heads = self._attend(x, edges[:, 0], edges[:, 1], distance[0] if distance else None, training)
+        heads = tf.cast(heads, x.dtype)
         output = tf.reshape(heads, [-1, self.output_dim]) if self.concat_heads else tf.reduce_mean(heads, 1)
         return self.activation(output + self.bias if self.use_bias else output)
 
@@ -59,10 +75,11 @@ class GraphAttention(GATConv):
         # Folding `a` into W first leaves one thin matrix product for each end of an edge.
         as_target = tf.matmul(x, tf.reduce_sum(kernel * tf.transpose(self.attn_kernel_self), -1))
         as_source = tf.matmul(x, tf.reduce_sum(kernel * tf.transpose(self.attn_kernel_neighs), -1))
+        values, as_target, as_source = map(widened, (values, as_target, as_source))
 
         logits = tf.nn.leaky_relu(tf.gather(as_target, targets) + tf.gather(as_source, sources), 0.2)
         if distance is not None:
-            logits += distance[:, None] * self.distance_kernel
+            logits += widened(distance[:, None] * self.distance_kernel)
         peak = tf.math.unsorted_segment_max(logits, targets, nodes)
         if self.add_self_loops:
             # Each node's loop is a term of its own, which saves gathering and sorting the loops as edges.
@@ -76,8 +93,8 @@ class GraphAttention(GATConv):
             own = tf.exp(own_logits - peak)
         total = own + tf.math.unsorted_segment_sum(weights, targets, nodes)
 
-        weights = self.dropout(weights / tf.gather(total, targets), training=training)
-        own = self.dropout(tf.math.divide_no_nan(own, total), training=training)
+        weights = widened(self.dropout(weights / tf.gather(total, targets), training=training))
+        own = widened(self.dropout(tf.math.divide_no_nan(own, total), training=training))
         messages = weights[..., None] * tf.gather(values, sources)
         return own[..., None] * values + tf.math.unsorted_segment_sum(messages, targets, nodes)
 

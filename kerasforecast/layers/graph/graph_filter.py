@@ -5,9 +5,11 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from kerasforecast.layers.precision import FullPrecisionLayer
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class GraphFilter(keras.layers.Layer):
+class GraphFilter(FullPrecisionLayer):
     """A normalised operator, of one of two kinds.
 
         "gcn"        D^-½ (B + I) D^-½     (Kipf and Welling, 2017)

@@ -6,6 +6,7 @@ import keras
 import tensorflow as tf
 
 from kerasforecast.layers.graph.sparse_product import sparse_product
+from kerasforecast.layers.precision import widened
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
@@ -16,7 +17,7 @@ class Heat(keras.layers.Layer):
 
     With `nodes`, Wt and Q0 have a row for each node, as in the paper, and the layer fits that one
     graph (or copies of it, one after another). Without, `A X Wt` stands for `A Wt` and all nodes
-    share Q0, so it fits any graph. The softmax runs over `"channels"` or `"nodes"`.
+    share Q0, so it fits any graph.
 
     Takes `[x, a]` or `[x, a, graph]`:
         x      [nodes, features]
@@ -24,6 +25,19 @@ class Heat(keras.layers.Layer):
         graph  integer [nodes]: each node's graph, to keep a softmax over nodes within it
 
     Returns [nodes, channels].
+
+    Args:
+        channels: the width of Q.
+        nodes: how many nodes the one graph has; None for any graph.
+        softmax_over: "channels" or "nodes".
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import Heat
+        >>> a = tf.SparseTensor([[0, 1], [1, 2]], [1.0, 1.0], (3, 3))
+        >>> Heat(channels=4)([tf.ones((3, 2)), a]).shape
+        TensorShape([3, 4])
     """
 
     def __init__(
@@ -60,7 +74,10 @@ class Heat(keras.layers.Layer):
         logits = gates * (sparse_product(a, topology) + self.bt)
         if self.softmax_over == "channels":
             return tf.nn.softmax(logits) + initial
-        return (_softmax_within(logits, graph[0]) if graph else tf.nn.softmax(logits, axis=0)) + initial
+        shares = (
+            _softmax_within(widened(logits), graph[0]) if graph else tf.nn.softmax(widened(logits), axis=0)
+        )
+        return tf.cast(shares, x.dtype) + initial
 
     def compute_output_shape(self, input_shape: Any) -> tuple[int | None, int]:
         return (input_shape[0][0], self.channels)

@@ -10,6 +10,15 @@ class HeatFusion(keras.layers.Layer):
     """`H = alpha Z + beta Q` (Wu, Bu and Li, 2025, equation 9). Both scalars are learned, from 1.
 
     Takes `[z, q]`, each [nodes, width], and returns [nodes, width].
+
+    Args:
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import HeatFusion
+        >>> HeatFusion()([tf.constant([[1.0, 2.0]]), tf.constant([[0.5, 0.5]])]).numpy().tolist()
+        [[1.5, 2.5]]
     """
 
     def build(self, input_shape: Any) -> None:

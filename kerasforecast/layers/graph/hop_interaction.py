@@ -15,6 +15,18 @@ class HopInteraction(keras.layers.Layer):
         Z = the mean of H over hops
 
     Takes [nodes, hops, features], as `HopFeatures` gives it, and returns [nodes, units].
+
+    Args:
+        units: the width of H.
+        heads: attention heads, which share `units` between them.
+        rounds: how many times the hops attend to one another.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import HopInteraction
+        >>> HopInteraction(4, heads=2, rounds=1)(tf.ones((3, 6, 2))).shape
+        TensorShape([3, 4])
     """
 
     def __init__(self, units: int, heads: int = 4, rounds: int = 2, **kwargs: Any) -> None:
@@ -22,9 +34,12 @@ class HopInteraction(keras.layers.Layer):
         self.units = units
         self.heads = heads
         self.rounds = rounds
-        self.encoder = layers.Dense(units)
-        self.attentions = [layers.MultiHeadAttention(heads, max(1, units // heads)) for _ in range(rounds)]
-        self.norms = [layers.LayerNormalization() for _ in range(rounds)]
+        self.encoder = layers.Dense(units, dtype=self.dtype_policy)
+        self.attentions = [
+            layers.MultiHeadAttention(heads, max(1, units // heads), dtype=self.dtype_policy)
+            for _ in range(rounds)
+        ]
+        self.norms = [layers.LayerNormalization(dtype=self.dtype_policy) for _ in range(rounds)]
 
     def build(self, input_shape: Any) -> None:
         shape = (*input_shape[:2], self.units)

@@ -14,13 +14,26 @@ class LocalGlobalFusion(keras.layers.Layer):
 
     Takes `[x, local, present]`: [batch, nodes, ..., features] twice, and 0 or 1 of shape
     [batch, nodes, ...]. The mean never crosses samples. Returns [batch, nodes, ..., units].
+
+    Args:
+        units: the width of the output.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import LocalGlobalFusion
+        >>> x, local, present = tf.ones((1, 3, 2)), tf.ones((1, 3, 5)), tf.constant([[1.0, 1.0, 0.0]])
+        >>> LocalGlobalFusion(4)([x, local, present]).shape
+        TensorShape([1, 3, 4])
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units = units
-        self.from_global = keras.layers.Dense(units, use_bias=False, name="from_global")
-        self.from_local = keras.layers.Dense(units, name="from_local")
+        self.from_global = keras.layers.Dense(
+            units, use_bias=False, name="from_global", dtype=self.dtype_policy
+        )
+        self.from_local = keras.layers.Dense(units, name="from_local", dtype=self.dtype_policy)
 
     def build(self, input_shape: Any) -> None:
         self.from_global.build(input_shape[0])

@@ -16,7 +16,19 @@ class ResidualGAT(keras.layers.Layer):
 
     Takes `[x, edges]` or `[x, edges, distance]`. `x` is [..., features], where `heads` divides the
     features, and every row of it is a node; `edges` is [edges, 2] (source, target) in the order of
-    those rows. Returns the shape of `x`. With `residual` off, it is a plain GAT layer.
+    those rows. Returns the shape of `x`.
+
+    Args:
+        heads: attention heads, which share the features between them.
+        residual: add `x` to the result. Without, this is a plain GAT layer.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import ResidualGAT
+        >>> edges, distance = tf.constant([[0, 1], [2, 1]]), tf.constant([0.5, 2.0])
+        >>> ResidualGAT(heads=2)([tf.ones((3, 4)), edges, distance]).shape
+        TensorShape([3, 4])
     """
 
     def __init__(self, heads: int = 3, residual: bool = True, **kwargs: Any) -> None:
@@ -27,7 +39,9 @@ class ResidualGAT(keras.layers.Layer):
         width = input_shape[0][-1]
         if width % self.heads:
             raise ValueError(f"Expected a width that {self.heads} heads divide, got {width}.")
-        self.attention = GraphAttention(width // self.heads, self.heads, activation="elu", name="attention")
+        self.attention = GraphAttention(
+            width // self.heads, self.heads, activation="elu", name="attention", dtype=self.dtype_policy
+        )
         self.attention.build([(None, width), *input_shape[1:]])
 
     def call(self, inputs: Any) -> Any:

@@ -4,6 +4,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from kerasforecast.layers.precision import widened
+
 # From 32 columns on, TensorFlow's CPU kernel takes a path that costs several times as much a column.
 _FAST_COLUMNS = 31
 
@@ -12,6 +14,6 @@ def sparse_product(matrix: tf.SparseTensor, x: Any) -> Any:
     """`matrix @ x`, for `x` of shape [nodes, columns]."""
     columns = x.shape[-1]
     count = -(-columns // _FAST_COLUMNS)
-    parts = tf.split(x, [(columns + part) // count for part in range(count)], axis=1)
-    products = [tf.sparse.sparse_dense_matmul(matrix, part) for part in parts]
-    return tf.concat(products, axis=1)
+    parts = tf.split(widened(x), [(columns + part) // count for part in range(count)], axis=1)
+    products = [tf.sparse.sparse_dense_matmul(tf.cast(matrix, part.dtype), part) for part in parts]
+    return tf.cast(tf.concat(products, axis=1), x.dtype)

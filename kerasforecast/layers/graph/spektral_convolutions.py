@@ -8,9 +8,17 @@ Each takes `[x, a]`, [nodes, features] and sparse [nodes, nodes], and returns [n
 from typing import Any
 
 import keras
-from spektral.layers import ChebConv, GCNConv, GraphSageConv
+from spektral.layers import ChebConv, GCNConv, GraphSageConv, MessagePassing
 
 from kerasforecast.layers.graph.sparse_product import sparse_product
+from kerasforecast.layers.precision import widened
+
+
+class WideMessages(MessagePassing):
+    """Adds up a node's messages in full precision."""
+
+    def propagate(self, x: Any, a: Any, e: Any = None, **kwargs: Any) -> Any:
+        return keras.ops.cast(super().propagate(widened(x), a, e, **kwargs), x.dtype)
 
 
 class _NodeOutput:
@@ -44,5 +52,5 @@ class ChebyshevConvolution(_NodeOutput, ChebConv):
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
-class SageConvolution(_NodeOutput, GraphSageConv):
+class SageConvolution(_NodeOutput, WideMessages, GraphSageConv):
     """`[x ; mean of x over a node and its in-neighbours] W + b`, at unit length (Hamilton et al., 2017)."""

@@ -16,6 +16,14 @@ class BahdanauAttention(keras.layers.Layer):
 
     Args:
         units: the width of the tanh layer.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import BahdanauAttention
+        >>> context, weights = BahdanauAttention(4)(tf.ones((1, 3)), tf.ones((1, 2, 5)))
+        >>> context.shape, weights.numpy().round(2).tolist()  # equal values get equal weights
+        (TensorShape([1, 5]), [[0.5, 0.5]])
     """
 
     def __init__(self, units: int, **kwargs: Any) -> None:

@@ -47,14 +47,16 @@ class Decoder(keras.layers.Layer):
     def build(self, encoded_shape: tuple, states_shape: list, extra_shape: tuple | None = None) -> None:
         units = encoded_shape[-1]
         self.begin = self.add_weight((1, self.fed_back), "zeros", name="begin")
-        self.cells = [keras.layers.LSTMCell(units) for _ in states_shape[::2]]
+        self.cells = [keras.layers.LSTMCell(units, dtype=self.dtype_policy) for _ in states_shape[::2]]
         first = self.fed_back + units * self.attention + (extra_shape[-1] if extra_shape else 0)
         for index, cell in enumerate(self.cells):
             cell.build((None, units if index else first))
-        self.head = keras.layers.Dense(self.width, kernel_initializer=self.output_initializer)
+        self.head = keras.layers.Dense(
+            self.width, kernel_initializer=self.output_initializer, dtype=self.dtype_policy
+        )
         self.head.build((None, units))
         if self.attention:
-            self.attend = BahdanauAttention(units)
+            self.attend = BahdanauAttention(units, dtype=self.dtype_policy)
             self.attend.build((None, units), encoded_shape)
 
     def call(

@@ -12,10 +12,19 @@ class DualSqueezeExcite(SqueezeExcite):
 
         output = U * sigmoid(f(mean(U)) + g(max(U))),    f and g: dense, ReLU, dense
 
-    Shapes and the other arguments are those of `SqueezeExcite`.
+    Its inputs and their shapes are those of `SqueezeExcite`.
 
     Args:
+        ratio: how many times narrower than the input the hidden layers are.
         shared: use one pair of dense layers for both f and g.
+        return_gates: also return the weights, `[batch, channels]`.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import DualSqueezeExcite
+        >>> DualSqueezeExcite(ratio=2)(tf.ones((1, 6, 4))).shape
+        TensorShape([1, 6, 4])
     """
 
     def __init__(

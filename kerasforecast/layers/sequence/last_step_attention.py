@@ -6,6 +6,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from kerasforecast.layers.precision import widened
+
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class LastStepAttention(keras.layers.Layer):
@@ -41,7 +43,7 @@ class LastStepAttention(keras.layers.Layer):
 
         def by_head(kernel: Any) -> Any:
             """The kernel once for each head, with the other heads' columns zero."""
-            own_columns = np.eye(self.heads, dtype=self.dtype).repeat(size, axis=1)
+            own_columns = tf.constant(np.eye(self.heads).repeat(size, axis=1), x.dtype)
             return tf.reshape(kernel * own_columns[:, None], [-1, self.units])
 
         # Wk is applied to the query and Wv to the weighted mean, so no step needs its own key or value.
@@ -51,7 +53,8 @@ class LastStepAttention(keras.layers.Layer):
         if self.positions:
             by_step = tf.matmul(query, by_head(self.position), transpose_b=True)
             logits += tf.reshape(by_step, [-1, self.heads, steps])
-        weights = tf.nn.softmax(logits + 1e9 * (tf.reshape(present, [-1, 1, steps]) - 1))
+        absent = 1e9 * (tf.reshape(widened(present), [-1, 1, steps]) - 1)  # too large for float16
+        weights = tf.cast(tf.nn.softmax(widened(logits) + absent), x.dtype)
         means = tf.reshape(tf.matmul(weights, windows), [-1, self.heads * features])
         output = tf.matmul(means, by_head(self.value))
         return tf.reshape(output, tf.concat([tf.shape(x)[:-2], [self.units]], 0))

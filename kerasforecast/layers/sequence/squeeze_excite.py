@@ -16,6 +16,14 @@ class SqueezeExcite(keras.layers.Layer):
     Args:
         ratio: how many times narrower than the input the hidden layer is.
         return_gates: also return the weights, `[batch, channels]`.
+        **kwargs: those of any Keras layer, such as `name` and `dtype`.
+
+    Example:
+        >>> import tensorflow as tf
+        >>> from kerasforecast.layers import SqueezeExcite
+        >>> outputs, gates = SqueezeExcite(ratio=2, return_gates=True)(tf.ones((1, 6, 4)))
+        >>> outputs.shape, gates.shape
+        (TensorShape([1, 6, 4]), TensorShape([1, 4]))
     """
 
     def __init__(self, ratio: int = 4, return_gates: bool = False, **kwargs: Any) -> None:
