@@ -37,7 +37,7 @@ _PASSED_ON = ("trials", "minutes", "method", "prune", "seeds", "workers", "liste
 )
 @click.option("--minutes", type=float, help="Minutes of trials for each model.")
 @click.option("--seeds", type=int, default=3, show_default=True, help="How often each winner is trained.")
-@click.option("--method", type=click.Choice(METHODS), default=METHODS[0], show_default=True)
+@click.option("--method", type=click.Choice(METHODS), help="How trials are chosen.  [default: guided]")
 @click.option("--prune/--no-prune", default=True, show_default=True, help="Stop trials that fall behind.")
 @click.option(
     "--space", multiple=True, metavar="KEY=RANGE", help="LOW:HIGH, LOW:HIGH:log or A,B,C. Repeatable."

@@ -20,7 +20,7 @@ from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs import run_folder
 from kerasforecast.runs.atomic import replacing, sync, write_csv
 from kerasforecast.search.budget import Budget
-from kerasforecast.search.folder import BEST, REPORT, RESULTS, digest
+from kerasforecast.search.folder import BEST, REPORT, RESULTS, SearchFolder, digest
 from kerasforecast.search.results import Comparison, collect, of_earlier_release
 from kerasforecast.training.settings import name_of
 
@@ -39,7 +39,7 @@ def compare(
     overwrite: bool = False,
     trials: int | None = None,
     minutes: float | None = None,
-    method: str = "random",
+    method: str | None = None,
     prune: bool = True,
     space: Mapping[str, Any] | None = None,
     workers: int = 1,
@@ -61,7 +61,7 @@ def compare(
         overwrite: replace a comparison in `out` that was made with other data or settings, or is larger.
         trials: how many each model gets; 10 unless `minutes` is given. With 0, nothing is tuned.
         minutes: each model's budget of training time.
-        method: "random", "bayesian" or "hyperband".
+        method: "guided", "random", "bayesian" or "hyperband". None is guided; old folders stay random.
         prune: stop trials that fall behind.
         space: by setting, a `Range` or a list of choices to search in place of the usual one.
         workers: how many processes train at once.
@@ -77,7 +77,7 @@ def compare(
     check_number("seeds", seeds, low=1)
     if estimator.test_size == 0:
         raise InputError("Models are compared on test data, so --test-size cannot be 0.")
-    budget = Budget(trials, minutes, method, prune)
+    budget = Budget(trials, minutes, method or SearchFolder(out).usual_method, prune)
     search = Search(estimator, data, out, budget, space, workers, listen, progress)
     own = [estimator.model] if isinstance(estimator.model, ModelSpec) else []
     given = listed(models) or [*registry(estimator.task.name), *own]
@@ -115,7 +115,7 @@ def tune(
     *,
     trials: int | None = None,
     minutes: float | None = None,
-    method: str = "random",
+    method: str | None = None,
     prune: bool = True,
     space: Mapping[str, Any] | None = None,
     workers: int = 1,
@@ -130,7 +130,7 @@ def tune(
         out: the folder for the trials. Called again, this carries on from what is there.
         trials: how many each model gets; 10 unless `minutes` is given. With 0, nothing is tuned.
         minutes: each model's budget of training time.
-        method: "random", "bayesian" or "hyperband".
+        method: "guided", "random", "bayesian" or "hyperband". None is guided; old folders stay random.
         prune: stop trials that fall behind.
         space: by setting, a `Range` or a list of choices to search in place of the usual one.
         workers: how many processes train at once.
@@ -146,7 +146,7 @@ def tune(
         >>> table, base = furnace(rows=600)["furnace"], kf.SensorForecaster(target="displacement")
         >>> base.set_params(settings=kf.tune(base, table, "search")).fit(table)  # doctest: +SKIP
     """
-    budget = Budget(trials, minutes, method, prune)
+    budget = Budget(trials, minutes, method or SearchFolder(out).usual_method, prune)
     search = Search(estimator, data, out, budget, space, workers, listen, progress)
     entered = search.candidates([estimator.model or estimator.task.default_model])
     with search.folder.opened():

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from kerasforecast.core.options import check_number
 from kerasforecast.errors import InputError
 
-METHODS = ("random", "bayesian", "hyperband")
+METHODS = ("guided", "random", "bayesian", "hyperband")
 USUAL_TRIALS = 10
 
 
@@ -13,7 +13,7 @@ class Budget:
 
     trials: int | None = None
     minutes: float | None = None  # of training, added up over workers
-    method: str = "random"
+    method: str = "guided"
     prune: bool = True
 
     def __post_init__(self) -> None:
@@ -26,7 +26,7 @@ class Budget:
         if self.method not in METHODS:
             raise InputError(f"There is no search method {self.method!r}. Choose from: {', '.join(METHODS)}.")
         if self.method == "hyperband" and not self.prune:
-            raise InputError("Hyperband works by stopping poor trials. Leave that on, or use random search.")
+            raise InputError("Hyperband works by stopping poor trials. Leave that on, or use another method.")
 
     def __str__(self) -> str:
         if self.trials == 0:

@@ -18,7 +18,7 @@ from kerasforecast.runs.atomic import write_text
 from kerasforecast.runs.destination import check_folder
 from kerasforecast.runs.run_folder import as_json, read_json
 
-FORMAT = 1
+FORMAT = 2  # as format 1, but the usual method is no longer random search
 MANIFEST = "search.json"
 RESULTS = "comparison.json"
 REPORT = "report.html"
@@ -37,6 +37,7 @@ class SearchFolder:
         check_folder(
             self.path, "search", lambda _: manifest.get("product") == "kerasforecast", True, ["[!.]*"]
         )
+        self.usual_method = "random" if manifest.get("format") == 1 else "guided"
         if manifest.get("format", FORMAT) > FORMAT:
             raise InputError(
                 f"{path} has search format {manifest['format']}, and this release reads up to format "

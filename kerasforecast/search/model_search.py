@@ -1,5 +1,6 @@
 """One model's way through a comparison: its trials, then its winner over the seeds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -87,7 +88,7 @@ class ModelSearch:
         finished = [trial for _, trial in sorted(self.trials.items())]
         tried = [(trial.values, trial.outcome.validation_error) for trial in finished]
         tried += [(values, None) for values in running.values()]
-        values = propose(self.candidate, tried, number, self.budget.method == "bayesian")
+        values = propose(self.candidate, tried, number, self.budget.method)
         if values is None:
             self._exhausted = True
             return None
@@ -95,8 +96,11 @@ class ModelSearch:
         if number == 0:  # the yardstick for the rest, so it always trains in full
             return Assignment(plan, number)
         rivals = [trial.outcome for trial in finished] if self.budget.prune else []
-        limits = pruning.limits(rivals, number, plan.settings["epochs"], self.budget.method == "hyperband")
-        return Assignment(plan, number, limits, self._seconds_left())
+        epochs, seconds = plan.settings["epochs"], self._seconds_left()
+        if self.budget.method == "hyperband":
+            return Assignment(plan, number, pruning.hyperband_limits(rivals, number, epochs), seconds)
+        grace = math.ceil(plan.settings.get("patience", 0) / 2)
+        return Assignment(plan, number, pruning.cautious_limits(rivals, epochs), seconds, grace)
 
     def _next_seed(self) -> Assignment | None:
         if self.winner() is None:

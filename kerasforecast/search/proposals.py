@@ -1,4 +1,4 @@
-"""The next settings to try, from keras-tuner's oracles.
+"""The next settings to try, from keras-tuner's oracles and its draws.
 
 An oracle's own files are not written atomically, and it cannot tell when they are out of date. So
 none are kept: each proposal comes from a new oracle that has been told of the trials so far.
@@ -12,12 +12,15 @@ from typing import Any
 import keras_tuner
 import numpy as np
 from scipy.stats import rankdata
+from sklearn.kernel_ridge import KernelRidge
 
 from kerasforecast.core.protocol import Settings
 from kerasforecast.search.space import Candidate
 
 # keras-tuner's three for each dimension would use up an ordinary budget before the model had a say.
 RANDOM_STARTS = 4
+GUIDED_STARTS = 2
+DRAWS = 32  # that a guided trial is the best of. More would stay too close to the trials so far
 
 
 class _InMemoryOracle:
@@ -46,7 +49,7 @@ class _Bayesian(_InMemoryOracle, keras_tuner.oracles.BayesianOptimizationOracle)
 
 
 def propose(
-    candidate: Candidate, tried: Sequence[tuple[Settings, float | None]], number: int, bayesian: bool
+    candidate: Candidate, tried: Sequence[tuple[Settings, float | None]], number: int, method: str
 ) -> Settings | None:
     """Values for trial `number`, or None if the space has no new ones.
 
@@ -60,15 +63,19 @@ def propose(
     candidate.draw(space)
     # Never 0, which keras-tuner takes for "no seed".
     seed = int(np.random.default_rng([candidate.plan.seed, number]).integers(1, 2**30))
+    # Ranks, so that one diverged trial does not flatten the differences among the rest.
+    ranks = rankdata([math.inf if error is None else error for _, error in tried])
+    if method == "guided" and len(tried) >= GUIDED_STARTS:
+        guess = _most_promising(candidate, space, [values for values, _ in tried], ranks, seed)
+        if guess is not None:
+            return guess
     options = {"max_trials": None, "seed": seed, "hyperparameters": space}
     objective = keras_tuner.Objective("rank", "min")
-    if bayesian:
+    if method == "bayesian":
         oracle = _Bayesian(objective, num_initial_points=RANDOM_STARTS, **options)
     else:
         oracle = _Random(objective, **options)
     oracle.verbose = 0
-    # Ranks, so that one diverged trial does not flatten the differences among the rest.
-    ranks = rankdata([math.inf if error is None else error for _, error in tried])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the Gaussian process, on fitting so few points
         for (values, _), rank in zip(tried, ranks, strict=True):
@@ -82,6 +89,39 @@ def propose(
     if trial.status != "RUNNING":
         return None
     values = candidate.draw(trial.hyperparameters)
-    if bayesian and any(values == earlier for earlier, _ in tried):
-        return propose(candidate, tried, number, bayesian=False)
+    if method == "bayesian" and any(values == earlier for earlier, _ in tried):
+        return propose(candidate, tried, number, "random")
     return values
+
+
+def _most_promising(
+    candidate: Candidate,
+    space: keras_tuner.HyperParameters,
+    tried: list[Settings],
+    ranks: np.ndarray,
+    seed: int,
+) -> Settings | None:
+    """Of some random draws, the new one that a kernel regression on the trials expects to rank best.
+
+    A Gaussian process needs more trials than a usual budget has to fit its own kernel, so this one is fixed.
+    """
+    drawn = []
+    for shares in np.random.default_rng(seed).random((DRAWS, len(space.space))):
+        point = space.copy()
+        point.values = {
+            each.name: each.prob_to_value(share) for each, share in zip(space.space, shares, strict=True)
+        }
+        if (values := candidate.draw(point)) not in tried:
+            drawn.append(values)
+    if not drawn:
+        return None
+
+    def places(settings: list[Settings]) -> list[list[float]]:
+        return [
+            [each.value_to_prob(row[each.name]) for each in space.space]
+            for row in map(candidate.encode, settings)
+        ]
+
+    # A setting that is spread evenly from 0 to 1 has a standard deviation of 1 / sqrt(12).
+    model = KernelRidge(alpha=0.2, kernel="laplacian", gamma=math.sqrt(12) / len(space.space))
+    return drawn[model.fit(places(tried), ranks - ranks.mean()).predict(places(drawn)).argmin()]

@@ -20,8 +20,9 @@ QUICK_SECONDS = 3.0
 class Assignment:
     plan: TrainingConfig
     number: int | None = None  # of a trial; None for a winner, which alone is scored on the test data
-    limits: list[tuple[int, float]] = field(default_factory=list)  # see `pruning.limits`
+    limits: list[tuple[int, float]] = field(default_factory=list)  # see `pruning.Limits`
     seconds: float | None = None  # what is left of a budget in minutes
+    grace: int = 0  # the epochs without a gain before the limits count
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Assignment:
@@ -63,7 +64,7 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
     from kerasforecast.search.pruning_callback import PruningCallback, watched
 
     deadline = math.inf if assignment.seconds is None else started + assignment.seconds
-    pruner = PruningCallback(dict(assignment.limits), deadline)
+    pruner = PruningCallback(dict(assignment.limits), deadline, assignment.grace)
     job = task.job(data, assignment.plan)
     history = job.fit(FitOptions([pruner]))
     seconds = time.monotonic() - started

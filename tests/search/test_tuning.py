@@ -40,15 +40,16 @@ def test_seed_0_is_a_seed_like_any_other(tmp_path):
     assert first == again != other
 
 
-def test_bayesian_search_goes_where_the_errors_are_low():
+@pytest.mark.parametrize("method", ["guided", "bayesian"])
+def test_a_search_goes_where_the_errors_are_low(method):
     candidate = Candidate(TrainingConfig("m", "default", {"x": 0.0}, 0, None), {"x": Range(0.0, 1.0)})
     tried = [({"x": x / 10}, abs(x - 7.3)) for x in range(10)] + [({"x": 1.0}, None)]
-    assert propose(candidate, tried, 11, bayesian=True)["x"] == pytest.approx(0.73, abs=0.06)
+    assert propose(candidate, tried, 11, method)["x"] == pytest.approx(0.73, abs=0.06)
 
 
 @pytest.mark.parametrize("method", ["random", "hyperband"])
 def test_poor_trials_stop_early_and_the_winner_is_the_same(method, fitted, tmp_path):
-    in_full = tune(Toy(), TABLE, tmp_path, trials=12, prune=False)
+    in_full = tune(Toy(), TABLE, tmp_path, trials=12, method="random", prune=False)
     assert sum(epochs for _, epochs in fitted) == 12 * 18
     fitted.clear()
     assert tune(Toy(), TABLE, tmp_path, trials=12, method=method) == in_full
@@ -70,11 +71,11 @@ def test_limits_by_hand():
         Outcome(1, curve=[4, 3, 3.5]),  # converged, so it counts throughout
         Outcome(error="failed"),
     ]
-    assert pruning.limits(earlier, 4, epochs=16, hyperband=False) == [(2, 7), (4, 4), (8, 2.5)]
-    assert dict(pruning.limits(earlier, 1, epochs=9, hyperband=True)) == pytest.approx(
-        {1: 20 / 3, 3: 4, 8: 7 / 3}
-    )
-    assert [epoch for epoch, _ in pruning.limits(earlier, 3, epochs=9, hyperband=True)] == [3, 8]
+    limits = dict(pruning.cautious_limits(earlier, epochs=16))
+    assert [limits[epoch] for epoch in (2, 4, 8)] == [7, 4, 2.5]
+    assert limits[6] == 1.25 * 3  # the median is the best, so the margin counts
+    assert dict(pruning.hyperband_limits(earlier, 1, epochs=9)) == pytest.approx({1: 20 / 3, 3: 4, 8: 7 / 3})
+    assert [epoch for epoch, _ in pruning.hyperband_limits(earlier, 3, epochs=9)] == [3, 8]
 
 
 def test_a_budget_in_minutes_ends_the_search_within_a_trial(fitted, monkeypatch, tmp_path):
@@ -127,6 +128,18 @@ def test_any_choice_comes_back_from_keras_tuner_as_it_went(choices, data):
     value, hp = data.draw(st.sampled_from(choices)), keras_tuner.HyperParameters()
     hp.values = candidate.encode({"x": value})
     assert repr(candidate.draw(hp)["x"]) == repr(value)
+
+
+@pytest.mark.parametrize(("curve", "stopped_after"), [([9, 8, 7, 6, 5], None), ([9, 8, 8, 8.5, 1], 4)])
+def test_a_slow_starter_runs_on_for_as_long_as_it_improves(curve, stopped_after):
+    judge = pruning_callback.PruningCallback(dict.fromkeys(range(1, 6), 2.0), grace=2)
+    judge.set_model(SimpleNamespace(stop_training=False))
+    stops = (
+        epoch + 1
+        for epoch, loss in enumerate(curve)
+        if judge.on_epoch_end(epoch, {"val_loss": loss}) or judge.stopped
+    )
+    assert next(stops, None) == stopped_after
 
 
 def test_an_error_on_a_fixed_scale_counts_before_the_loss():

@@ -12,6 +12,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.estimators import worker_config
 from kerasforecast.estimators.comparison import compare, tune
 from kerasforecast.estimators.search import Search
+from kerasforecast.search.budget import Budget
 from kerasforecast.search.distributed import chief
 from kerasforecast.search.distributed.processes import environment
 from kerasforecast.search.model_search import ModelSearch
@@ -81,7 +82,7 @@ def test_workers_that_cannot_start_end_the_search(monkeypatch, tmp_path):
 
 
 def test_silence_is_taken_for_death_and_a_trial_that_keeps_killing_fails(tmp_path):
-    search = Search(Toy(), TABLE, tmp_path, trials=1)
+    search = Search(Toy(), TABLE, tmp_path, Budget(1), None, 1, None, False)
     model_search = ModelSearch(
         *search.candidates(["good"]), search.budget, [], search.folder, search.data_key
     )
