@@ -9,6 +9,7 @@ from hypothesis import settings
 for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ["KERASFORECAST_CACHE"] = ""  # tests leave nothing in the home folder
 gc.set_threshold(100_000)  # as the command line does
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)

@@ -12,7 +12,12 @@ from kerasforecast.core.wording import some
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.loading import TASKS, estimator_class
+from kerasforecast.influence.options import InfluenceOptions
+from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.wells.options import WellOptions
 
+# Not taken from the estimators: a command on one task's run must not wait for the other tasks' libraries.
+_OPTIONS: dict[str, Any] = {"sensors": SensorOptions, "wells": WellOptions, "influence": InfluenceOptions}
 PATH = click.Path(path_type=Path)
 FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 OVERWRITE = click.option("--overwrite", is_flag=True, help="Replace earlier results in --out.")
@@ -66,7 +71,7 @@ class LaterCommand(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         grouped = [flag for flags in self.groups.values() for flag in flags]
-        own = [
+        own: list[click.Parameter] = [
             flag for flag in self.get_params(ctx) if isinstance(flag, click.Option) and flag not in grouped
         ]
         for title, flags in {"Options": own, **self.groups}.items():
@@ -78,7 +83,7 @@ def with_prediction_options(command: click.Command, tasks: Iterable[str] = tuple
     """Add the options of those tasks that can be given again for new data."""
     declared: dict[str, tuple[Field, list[str]]] = {}
     for task in tasks:
-        for field in option_fields(estimator_class(task).task.options):
+        for field in option_fields(_OPTIONS[task]):
             if field.metadata["at_predict"]:
                 declared.setdefault(field.name, (field, []))[1].append(task)
     groups: dict[str, list[click.Parameter]] = {}

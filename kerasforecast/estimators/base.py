@@ -36,6 +36,8 @@ from kerasforecast.io.sources.trained_format import read_with_trained_format, re
 from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs import backtest_folder, keras_file, run_folder
 from kerasforecast.runs.atomic import write_csv
+from kerasforecast.serving.made_up import made_up
+from kerasforecast.serving.quick import StoredModel
 from kerasforecast.training.settings import make_config
 from kerasforecast.training.splits import check_test_size
 
@@ -157,7 +159,8 @@ class Estimator:
         Args:
             data: What `read` takes, or what it returned.
             y: Always None, as `data` holds what is to be learned. It is there for scikit-learn.
-            callbacks: Keras callbacks. One that saves its model gets the model in the user's units.
+            callbacks: Keras callbacks, for the fit that is scored and not for the refit, which has no
+                validation loss. One that saves its model gets the model in the user's units.
             checkpoints: A folder from which an interrupted fit of the same data and settings carries on.
             progress: Show progress on standard error.
 
@@ -173,11 +176,12 @@ class Estimator:
         from kerasforecast.layers.precision import full_precision
 
         def options(stage: str) -> FitOptions:
+            watching = callbacks if stage == "fit" else ()
             if checkpoints is None:
-                return FitOptions(callbacks, None, progress)
+                return FitOptions(watching, None, progress)
             about = repr((data.fingerprint(), config.to_json(), __version__))
             key = hashlib.sha256(about.encode()).hexdigest()[:16]
-            return FitOptions(callbacks, Path(checkpoints) / f"{stage}-{key}.npz", progress)
+            return FitOptions(watching, Path(checkpoints) / f"{stage}-{key}.npz", progress)
 
         with showing(progress), full_precision():
             job = self.task.job(data, config)
@@ -259,7 +263,8 @@ class Estimator:
         """
         later = self._later_options(options)
         params = self._fitted_params | {name: getattr(self, name) for name in ("model", *self._tables())}
-        updated = type(self)(**params | options | {"refit": True})
+        params |= {**options, "refit": True}
+        updated = type(self)(**params)
         updated._not_stored = self._not_stored
         updated._check_complete()
         tables = {name: getattr(updated, name) for name in self._tables()}
@@ -331,9 +336,10 @@ class Estimator:
         with run_folder.writing(Path(path), manifest, overwrite) as folder:
             trained.keras_model.save(folder / run_folder.MODEL)
             run_folder.write_json(folder / run_folder.METRICS, self.metrics_)
+            invented = self.example_ and made_up(self.example_, trained.predictor.tensor_docs())
             arrays: dict[str, Any] = {
                 name: array.astype(str) if array.dtype == object else array
-                for name, array in self.example_.items()
+                for name, array in (invented or self.example_).items()
             }
             np.savez_compressed(folder / run_folder.EXAMPLE, allow_pickle=False, **arrays)
             for name, write in self._results.items():
@@ -363,7 +369,6 @@ class Estimator:
                 for name, content in state["run"].items():
                     Path(scratch, name).write_bytes(content)
                 loaded = self._restore(Path(scratch), run_folder.read_manifest(Path(scratch)))
-                loaded.keras_model  # noqa: B018  (read while its file is there)
             vars(self).update(vars(loaded))
         vars(self).update(state["params"])
 
@@ -428,8 +433,6 @@ class Estimator:
 
     @classmethod
     def _restore(cls, path: Path, manifest: dict[str, Any]) -> Self:
-        from kerasforecast.training.runner import Runner
-
         task, metrics = cls.task, run_folder.read_json(path / run_folder.METRICS)
         with run_folder.intact(path):
             self, schema = cls(**manifest["options"]), from_json(task.schema, manifest["schema"])
@@ -445,8 +448,8 @@ class Estimator:
         self._evaluation = cache(partial(evaluation_of, metrics, contents.get(run_folder.PREDICTIONS)))
         self._not_stored = ["model"] * self._own_model + self._recall_tables(schema)
 
-        model = task.load_model(path / run_folder.MODEL)
-        self.trained_ = TrainedModel(task.predictor(schema, Runner(task.probed(model))), lambda: model)
+        stored = StoredModel(path / run_folder.MODEL, task)
+        self.trained_ = TrainedModel(task.predictor(schema, stored), stored.keras_model)
         return self
 
     def _recall_tables(self, schema: Any) -> list[str]:

@@ -1,14 +1,13 @@
 """Running a Keras model on arrays."""
 
-import re
 from functools import cached_property
 from typing import Any
 
 import keras
 import tensorflow as tf
 
+from kerasforecast.core.arrays import refusal
 from kerasforecast.core.protocol import Arrays
-from kerasforecast.errors import InputError
 
 
 def input_specs(model: keras.Model) -> dict[str, tf.TensorSpec]:
@@ -36,10 +35,9 @@ class Runner:
         try:
             outputs = self._call(inputs)
         except tf.errors.InvalidArgumentError as error:
-            refusal = re.search(r"assertion failed: (.*)", error.message)
-            if not refusal:
-                raise
-            raise InputError(refusal[1].replace("] [", " ").strip("[]")) from None
+            if refused := refusal(error.message):
+                raise refused from None
+            raise
         return {name: tensor.numpy() for name, tensor in outputs.items()}
 
 
