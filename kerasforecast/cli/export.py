@@ -51,7 +51,8 @@ def summary(exported: Export) -> Iterator[str]:
         yield f"\nTo stay on version {exported.previous}, its model's entry in {config.FILE} needs the line"
         yield f"  {config.pin_line(exported.previous)}"
     yield f"\nServe it:\n  {exported.docker_command}"
-    yield f"Call it:\n  {exported.curl_command}"
+    if (exported.path / extras.REQUEST).exists():
+        yield f"Call it:\n  {exported.curl_command}"
     for note in exported.notes:
         yield f"\nNote: {note}"
 

@@ -10,6 +10,7 @@ import tensorflow as tf
 from kerasforecast.core.protocol import Arrays, TrainedModel
 from kerasforecast.errors import InputError
 from kerasforecast.serving import config, extras, saved_model
+from kerasforecast.serving.made_up import made_up
 from kerasforecast.serving.signature import Signature, breaking_changes
 from kerasforecast.serving.verify import verify
 from kerasforecast.serving.versions import Versions
@@ -63,7 +64,10 @@ def export(
 ) -> Export:
     """Add a version to the folder `to`. If anything goes wrong, what the server sees is unchanged."""
     versions, signature = Versions(to), Signature.of(trained)
-    expected = _exact_reply(trained, example)
+    # `example` may be real data. It is used to verify, and is not written.
+    invented = made_up(example, trained.predictor.tensor_docs())
+    shown = (invented, _exact_reply(trained, invented)) if invented else None
+    cases = [(example, _exact_reply(trained, example)), *([shown] if shown else [])]
     try:
         with versions.draft() as draft:
             listed = config.ModelsConfig(versions.root)
@@ -75,8 +79,8 @@ def export(
             if changes and not allow_breaking:
                 raise InputError(_refusal(versions.name, live, changes))
             saved_model.write(trained.keras_model, signature, draft)
-            extras.write(draft, versions.name, signature, scores, example, expected)
-            difference = verify(draft, example, expected)
+            extras.write(draft, versions.name, signature, scores, shown)
+            difference = verify(draft, cases)
             number = versions.publish(draft)
     except (OSError, tf.errors.OpError) as error:
         raise InputError(f"Could not export to {to}; its earlier versions are unchanged. {error}") from error

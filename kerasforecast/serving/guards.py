@@ -7,14 +7,29 @@ of the wrong length, or broadcast an axis of length 1, without complaint.
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
-from kerasforecast.serving.signature import Tensor
+from kerasforecast.serving.padding import padded_axes
+from kerasforecast.serving.signature import BLANK, Tensor
 
 Tensors = dict[str, tf.Tensor]
 
 
 def checked_inputs(inputs: Tensors, expected: Mapping[str, Tensor]) -> Tensors:
+    """The inputs as the model takes them, held back until they have been found sound."""
+    inputs = {
+        name: tf.where(tf.equal(values, BLANK), tf.constant(np.nan, values.dtype), values)
+        if values.dtype.is_floating
+        else values
+        for name, values in _well_shaped(inputs, expected).items()
+    }
+    message = "A request has been padded along its {} axis. Turn off the server's pad_variable_length_inputs."
+    checks = [_require(~padded, message.format(axis)) for axis, padded in padded_axes(inputs, expected)]
+    return _after(checks, inputs)
+
+
+def _well_shaped(inputs: Tensors, expected: Mapping[str, Tensor]) -> Tensors:
     """The inputs, held back until their shapes have been found right and in agreement."""
     checks = []
     first_seen: dict[str, tuple[str, tf.Tensor]] = {}

@@ -8,9 +8,15 @@ from kerasforecast.core.protocol import Arrays
 from kerasforecast.serving.signature import NAME
 
 
-def request_body(request: Arrays) -> dict[str, Any]:
-    """A body for `json.dumps`. A blank stays NaN, which the server accepts; it refuses null."""
-    return {"signature_name": NAME, "inputs": {name: plain(array) for name, array in request.items()}}
+def request_body(request: Arrays, blank: float = np.nan) -> dict[str, Any]:
+    """A body for `json.dumps`. By default a blank stays NaN, which every export accepts; null is refused."""
+    inputs = {
+        name: plain(
+            np.where(np.isnan(array), blank, array.astype(float)) if array.dtype.kind == "f" else array
+        )
+        for name, array in request.items()
+    }
+    return {"signature_name": NAME, "inputs": inputs}
 
 
 def reply_body(reply: Arrays) -> dict[str, Any]:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from kerasforecast.core.protocol import TensorDoc, TrainedModel
 
 NAME = "serving_default"
+# Stands for NaN, which strict JSON lacks. Negative, so that exports from before it refuse it as a volume.
+BLANK = -1e30
 
 
 @dataclass(frozen=True)

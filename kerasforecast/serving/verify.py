@@ -18,20 +18,25 @@ from kerasforecast.serving.saved_model import read_graph
 from kerasforecast.serving.signature import NAME
 
 TOLERANCE = 1e-4
-LIBRARIES = Path(tf.sysconfig.get_lib())
+LIBRARIES = cpp_loader.wheel_folder()
 
 
 class NotServable(InputError):
     """An export failed verification."""
 
 
-def verify(folder: Path, request: Arrays, expected: Arrays) -> float:
-    """Raise NotServable, or return the largest difference relative to its output's largest value."""
+def verify(folder: Path, cases: Sequence[tuple[Arrays, Arrays]]) -> float:
+    """Raise NotServable, or return the largest difference relative to its output's largest value.
+
+    Each case is a request and the reply that it must get.
+    """
     if found := sorted(set(unservable_ops(folder))):
         raise NotServable(f"TF Serving could not run this model, which holds {' and '.join(found)}.")
-    # The server joins requests along the batch axis, so the request is also sent joined to itself.
-    alone, batched = run(folder, [request, _doubled(request)])
-    return max(_difference(alone, expected, "alone"), _difference(batched, _doubled(expected), "in a batch"))
+    # The server joins requests along the batch axis, so each is also sent joined to itself.
+    sent = [(request, reply, "alone") for request, reply in cases]
+    sent += [(_doubled(request), _doubled(reply), "in a batch") for request, reply in cases]
+    replies = run(folder, [request for request, _, _ in sent])
+    return max(_difference(got, reply, how) for got, (_, reply, how) in zip(replies, sent, strict=True))
 
 
 def unservable_ops(folder: Path) -> Iterator[str]:

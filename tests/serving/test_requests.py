@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from kerasforecast.serving import extras, saved_model, verify
 from kerasforecast.serving.rest import reply_body, request_body
+from kerasforecast.serving.signature import BLANK
 from tests.serving.check import assert_serves
 from tests.serving.toys import field_request
 
@@ -71,6 +72,7 @@ def test_bodies_follow_the_servers_json_rules():
     assert json.dumps(request_body(request)["inputs"]) == (
         '{"x": [[NaN, 1.0]], "t": [1099511627776], "id": ["007"]}'
     )
+    assert json.dumps(request_body(request, BLANK)["inputs"]["x"], allow_nan=False) == "[[-1e+30, 1.0]]"
     assert reply_body({"y": np.array([1.5])}) == {"outputs": [1.5]}
 
 
@@ -86,6 +88,10 @@ def test_the_warmup_file_holds_a_real_prediction_log(field, exported):
     request = protos.PredictionLog.FromString(record).predict_log.request
     assert (request.model_spec.name, request.model_spec.signature_name) == ("field", "serving_default")
     assert set(request.inputs) == set(field.example)
+    shown = json.loads((exported.path / extras.REQUEST).read_text())["inputs"]
     for name, value in field.example.items():
-        got, wanted = tf.make_ndarray(request.inputs[name]), tf.constant(value).numpy()
+        got, wanted = (
+            tf.make_ndarray(request.inputs[name]),
+            tf.constant(shown[name], tf.as_dtype(value.dtype)).numpy(),
+        )
         np.testing.assert_array_equal(got, wanted, strict=True)

@@ -45,13 +45,13 @@ def test_a_model_that_cannot_be_served_is_not_published(layer, cause, tmp_path):
 def test_an_export_without_its_variables_fails(field, exported, tmp_path):
     copy = shutil.copytree(exported.path, tmp_path / "1", ignore=shutil.ignore_patterns("variables"))
     with pytest.raises(NotServable, match="variable"):
-        verify.verify(copy, field.example, field.run(field.example))
+        verify.verify(copy, [(field.example, field.run(field.example))])
 
 
 def test_numbers_that_are_a_thousandth_off_fail(field, exported):
     reply = field.run(field.example)
     with pytest.raises(NotServable, match="'quantiles'.*1.0e-03"):
-        verify.verify(exported.path, field.example, reply | {"quantiles": reply["quantiles"] * 1.001})
+        verify.verify(exported.path, [(field.example, reply | {"quantiles": reply["quantiles"] * 1.001})])
 
 
 def test_a_wheel_without_separate_libraries_can_verify_too(field, exported):
@@ -71,9 +71,9 @@ def test_an_export_from_a_gpu_host_runs_on_a_cpu(monkeypatch, tmp_path):
         saved_model.write(toy.keras_model, Signature.of(toy), tmp_path / "ours")
         # Afterwards the layers are as they were, and Keras's own export falls into the trap.
         toy.keras_model.export(tmp_path / "plain", verbose=False)
-    assert verify.verify(tmp_path / "ours", toy.example, expected) <= 1e-4
+    assert verify.verify(tmp_path / "ours", [(toy.example, expected)]) <= 1e-4
     with pytest.raises(NotServable, match="cuDNN"):
-        verify.verify(tmp_path / "plain", toy.example, expected)
+        verify.verify(tmp_path / "plain", [(toy.example, expected)])
 
 
 def test_a_short_window_is_unrolled_in_the_export_alone(tmp_path):
