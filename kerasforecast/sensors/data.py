@@ -1,7 +1,7 @@
 """A plant's readings on a regular grid of time steps."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,10 +9,23 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.core.notes import Notes
-from kerasforecast.core.records import hashed_fields
+from kerasforecast.core.records import added, hashed_fields
 from kerasforecast.io.parsing.clock import Clock
+from kerasforecast.io.parsing.missing import foreseen, placeholders
 
 Bounds = list[float | None]  # low and high; None leaves a side open
+
+
+@dataclass(frozen=True)
+class LongLayout:
+    """How a table with a row for each tag and time was logged. A short later file could not tell."""
+
+    time: list[str] = field(default_factory=list)
+    tag: list[str] = field(default_factory=list)
+    value: list[str] = field(default_factory=list)
+    good: dict[str, float] = field(default_factory=dict)  # by column of quality codes, the usual one
+    gaps: dict[str, float] = field(default_factory=dict)  # by tag, the usual seconds between its rows
+    on_change: list[str] = field(default_factory=list)  # the tags whose value stands until their next row
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,17 @@ class SensorColumns:
     missing: list[float]  # numbers that mean "no reading", in any numeric column
     valid: dict[str, list[float | None]]  # [low, high] by column; None leaves a side open
     day_first: bool | None = None  # as settled from the training file
+    placeholders: dict[str, list[float]] | None = added(None)  # like `missing`, but by column
+    kept: dict[str, list[float]] | None = added(None)  # by column, values that only look like placeholders
+    # The lowest and highest reading of each column that is watched for placeholders not yet seen.
+    spans: dict[str, list[float]] | None = added(None)
+    long: LongLayout = added(LongLayout())
+
+    def codes(self, name: str) -> list[float]:
+        """The numbers that a saved model takes for "no reading" in this column, besides `missing`."""
+        span, kept = (self.spans or {}).get(name), placeholders((self.kept or {}).get(name, []))
+        unseen = set(foreseen(span) if span else []) - set(kept)
+        return placeholders([*(self.placeholders or {}).get(name, []), *unseen])
 
 
 def value_columns(columns: SensorColumns) -> list[str]:
@@ -44,6 +68,8 @@ class Values:
     labels: dict[str, list[str]] = field(default_factory=dict)
     # As declared, and narrowed to shut out absurd values.
     valid: dict[str, Bounds] = field(default_factory=dict)
+    placeholders: dict[str, list[float]] = field(default_factory=dict)  # these two as in SensorColumns
+    spans: dict[str, list[float]] = field(default_factory=dict)
 
     def frame(self, length: int) -> pd.DataFrame:
         typed = {
@@ -94,7 +120,7 @@ class Readings:
 
     def fingerprint(self) -> str:
         choices = (
-            hashed_fields(self.columns),
+            hashed_fields(replace(self.columns, spans=None, long=LongLayout())),  # the frame says as much
             self.series_names,
             self.steps,
             self.lookback,

@@ -35,12 +35,23 @@ class SensorOptions(Format):
         None, "How many time steps to validate on.", kind=int, low=1, high=LIMITS["rows"]
     )
     time: Names = option((), "The time column; twice if date and time are apart.", many=True, metavar="COL")
-    series: str | None = option(None, "The column that tells series apart.", metavar="COL")
+    series: str | None = option(None, "The column that tells series apart, or 'file'.", metavar="COL")
+    tag: Names = option((), "In a long table, the column of tag names, or 'file'.", many=True, metavar="COL")
+    value: Names = option((), "In a long table, the column of the tags' values.", many=True, metavar="COL")
     known: Names = option((), "A column whose future is known.", many=True, metavar="COL")
     static: Names = option((), "A column that is fixed within a series.", many=True, metavar="COL")
     categorical: Names = option((), "A column of codes that look like numbers.", many=True, metavar="COL")
     ignore: Names = option((), "A column to leave out.", many=True, metavar="COL")
-    missing: Any = option((), "A value that means 'no reading'.", many=True, metavar="VALUE")
+    missing: Any = option(
+        (), "A value that means 'no reading'.", many=True, metavar="[COL=]VALUE", at_predict=True
+    )
+    keep: Any = option(
+        (),
+        "A value that is real, though it looks like a placeholder.",
+        many=True,
+        metavar="[COL=]VALUE",
+        at_predict=True,
+    )
     valid: Any = option((), "Readings outside this range are missing.", many=True, metavar="COL=LOW:HIGH")
     resample: str | None = option(None, "Average to this step, such as 15min.", metavar="STEP")
     stage: Sequence[Names] = option(

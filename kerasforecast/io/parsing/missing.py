@@ -1,6 +1,6 @@
 """Placeholders: numbers that stand for "no reading", and how to tell them from real values."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -73,14 +73,14 @@ def foreseen(span: Sequence[float]) -> list[float]:
 def judge(
     values: np.ndarray, groups: np.ndarray | None = None, span: Sequence[float] = ()
 ) -> dict[float, Verdict]:
-    """A verdict on each usual code among `values`.
+    """A verdict on each of the `values` that looks like a code.
 
     `groups` numbers each value's series or well, as a code can lie far from one's values and among
     another's. `span` is the lowest and highest value that the column is known to have had.
     """
-    if not (_USUAL[np.searchsorted(_USUAL[:-1], values)] == values).any():
-        return {}
-    verdicts = _judge_column(values, span)
+    is_usual = _USUAL[np.searchsorted(_USUAL[:-1], values)] == values
+    verdicts = _judge_column(values, span) if is_usual.any() else {}
+    verdicts |= dict.fromkeys(_unusual_codes(values[~is_usual & ~np.isnan(values)], span), Verdict.DOUBTFUL)
     for code in [code for code in verdicts if code in _CODES and verdicts[code] < Verdict.PLAIN]:
         if groups is not None and _stands_out_in_a_group(code, values, groups):
             verdicts[code] = Verdict.PLAIN
@@ -115,6 +115,16 @@ def _judge_column(values: np.ndarray, span: Sequence[float]) -> dict[float, Verd
         if verdicts[code] == Verdict.REAL:
             low, high = min(low, code), max(high, code)
     return verdicts
+
+
+def _unusual_codes(values: np.ndarray, span: Sequence[float]) -> Iterator[float]:
+    """A logger may have a code of its own: one value that comes back now and then, very far from the rest."""
+    for end in {values.min(initial=0), values.max(initial=0)} - {0}:
+        rest = values[values != end]
+        if 3 <= len(values) - len(rest) <= len(values) / 5:
+            is_varied = len(np.unique(rest[:: len(rest) // 1000 + 1])) >= 10
+            if is_varied and _distance(end, min([rest.min(), *span]), max([rest.max(), *span])) > 20:
+                yield float(end)
 
 
 def _stands_out_in_a_group(code: float, values: np.ndarray, groups: np.ndarray) -> bool:

@@ -41,7 +41,7 @@ LOOKS_LIKE_DATE = (
 )
 LOOKS_LIKE_CLOCK = r"(?i)^([012]?\d(:\d\d?(:\d\d?([.,]\d+)?)?|\.\d\d\.\d\d)( ?[ap]m)?|\d\d? ?[ap]m)$"
 _TIME_NAME = re.compile(
-    r"(date|time|datetime|timestamp|ds|ts|epoch|unixtime|datum|zeit|zeitstempel|fecha|дата|время|日期|时间"
+    r"(date|time|datetime|t(ime)?stamp|ds|ts|epoch|unixtime|datum|zeit|zeitstempel|fecha|дата|время|日期|时间"
     r"|period|month|yearmonth)(utc)?([(\[].*[)\]])?"
 )
 _REWRITES = (

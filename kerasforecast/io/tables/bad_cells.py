@@ -39,6 +39,11 @@ def blank_words(table: Table, missing: Any) -> None:
         table.blank_out(name, declared_for(name, missing)[1])
 
 
+def blank_declared(table: Table, columns: dict[str, np.ndarray], codes: dict[str, list[float]]) -> None:
+    for code, (count, names, _) in _blank(columns, codes).items():
+        table.note(f"Took {counted(count, 'cell')} with {code:.10g} as missing, in {names}.", routine=True)
+
+
 def blank_placeholders(
     table: Table,
     columns: dict[str, np.ndarray],
@@ -56,9 +61,7 @@ def blank_placeholders(
     """
     everywhere = declared_missing(missing)[0]
     codes = {name: declared_for(name, missing)[0] for name in columns}
-    for code, (count, names, _) in _blank(columns, codes).items():
-        table.note(f"Took {counted(count, 'cell')} with {code:.10g} as missing, in {names}.", routine=True)
-
+    blank_declared(table, columns, codes)
     verdicts = {}
     for name, values in columns.items():
         kept = placeholders(declared_for(name, keep)[0])
@@ -103,7 +106,7 @@ def _blank(
     """For each code that was there: how many cells had it, in which columns, and a first row."""
     hits: dict[float, dict[str, np.ndarray]] = {}
     for name, values in columns.items():
-        for code in codes[name]:
+        for code in dict.fromkeys(codes[name]):
             if len(rows := np.flatnonzero(np.isin(values, placeholders([code])))):
                 values[rows] = np.nan
                 hits.setdefault(code, {})[name] = rows

@@ -1,5 +1,6 @@
 """A table from any source, whose columns are read as numbers, text or times when they are asked for."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,12 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def files(self) -> np.ndarray:
+        """For each row, the number of the file that it came from."""
+        lengths = [len(sheet.records) for sheet in self._contents.sheets]
+        return np.repeat(np.arange(len(lengths)), lengths)
 
     def has(self, name: str) -> bool:
         return len(self._matching(name)) > 0
@@ -141,6 +148,21 @@ class Table:
             wanted = pa.array([word.strip().lower() for word in words], pa.string())
             self._columns[name] = pc.if_else(pc.is_in(pc.utf8_lower(cells), wanted), "", cells)
             self._numbers.forget()
+
+    def add_file_column(self, name: str, labels: list[str]) -> None:
+        """A further column, in which each row has the label of its file."""
+        self._columns[name] = pa.array(labels).take(self.files)
+        self.names.append(name)
+
+    def derived(self, columns: dict[str, Cells], locate: Callable[[int], str]) -> "Table":
+        """This table's cells in another arrangement. Its numbers are written as they were here."""
+        rows, separator = np.arange(len(next(iter(columns.values())))), self._contents.sheets[0].separator
+        sheet = Sheet(
+            self.name, list(columns), list(columns.values()), rows, locate, separator, notes=self.notes
+        )
+        table = Table([sheet], self.format)
+        table.day_first = self.day_first
+        return table
 
     def text(self, name: str) -> np.ndarray:
         """Cells as they were typed, with "" for a blank."""

@@ -1,23 +1,21 @@
 """Readings that are no readings: those the user declares, absurd ones, placeholders and frozen sensors."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from kerasforecast.core.notes import Notes
 from kerasforecast.core.options import listed
 from kerasforecast.core.wording import counted, quoted, some
 from kerasforecast.errors import InputError
-from kerasforecast.io.parsing.missing import placeholders, typed_number
+from kerasforecast.io.parsing.missing import typed_number
+from kerasforecast.io.tables.bad_cells import blank_declared, blank_placeholders, declared_for
 from kerasforecast.io.tables.table import Table
 from kerasforecast.limits import LARGEST_READING
-from kerasforecast.sensors.data import Bounds
+from kerasforecast.sensors.data import Bounds, SensorColumns, Values
 from kerasforecast.sensors.options import SensorOptions
 
 FROZEN_STEPS = 20
-_USUAL_PLACEHOLDER = re.compile(r"-99+(\.9+|\.25)?|9999+(\.9+)?|999\.9+|-?888+\.8+|-88\.8|-?3276[78]|65535")
 
 
 def declared_ranges(table: Table, options: SensorOptions, numeric: list[str]) -> dict[str, Bounds]:
@@ -43,29 +41,48 @@ def declared_ranges(table: Table, options: SensorOptions, numeric: list[str]) ->
     return ranges
 
 
-def remove_declared(
-    name: str, values: np.ndarray, missing: list[float], valid: Bounds | None, notes: Notes
-) -> int:
-    """Blank them in place. Returns how many were among the `missing` values."""
-    count = 0
-    if missing:
-        declared = np.isin(values, placeholders(missing))
-        values[declared], count = np.nan, int(declared.sum())
-    if valid:
-        low, high = (
-            side if bound is None else bound for bound, side in zip(valid, (-np.inf, np.inf), strict=True)
-        )
-        outside = (values < low) | (values > high)
-        if outside.any():
-            values[outside] = np.nan
-            notes.add(
-                f"{name!r}: took {counted(outside.sum(), 'value')} outside {low:g} to {high:g} as missing."
+def blank_bad_readings(
+    table: Table, values: Values, columns: SensorColumns, options: SensorOptions, series: np.ndarray
+) -> None:
+    """Blank them in `values`, and record there what a saved model needs to do the same."""
+    numbers = {name: column for name, column in values.columns.items() if name not in values.labels}
+    declared = {
+        name: [*declared_for(name, options.missing)[0], *(columns.placeholders or {}).get(name, [])]
+        for name in numbers
+    }
+    blank_declared(table, numbers, {name: [*columns.missing, *declared[name]] for name in numbers})
+    watched = {}
+    for name, column in numbers.items():
+        low, high = columns.valid.get(name) or (None, None)
+        _blank_outside(table, name, column, -np.inf if low is None else low, np.inf if high is None else high)
+        if low is None or high is None:  # otherwise the user has said what is real
+            watched[name] = column
+            if limit := absurd_limit(column):
+                table.note(str(absurd_note(name, column)))
+                column[np.abs(column) > limit] = np.nan
+                values.valid[name] = [-limit if low is None else low, limit if high is None else high]
+        for code in set(declared_for(name, options.keep)[0]) & set(columns.codes(name)):
+            raise InputError(
+                f"This model takes {code:.10g} in {name!r} for a placeholder. To keep it, train with --keep."
             )
-    return count
+    # A run from before placeholders were looked for has learned from them as readings.
+    if columns.spans is not None:
+        found = blank_placeholders(table, watched, keep=options.keep, groups=series, spans=columns.spans)
+        for name in numbers:
+            if own := sorted({*declared[name], *found.get(name, [])} - set(columns.missing)):
+                values.placeholders[name] = own
+    for name, column in watched.items():
+        if not np.isnan(column).all():
+            values.spans[name] = [float(np.nanmin(column)), float(np.nanmax(column))]
 
 
-def missing_note(count: int, missing: list[float]) -> str:
-    return f"Took {counted(count, 'cell')} with {some([f'{value:g}' for value in missing])} as missing."
+def _blank_outside(table: Table, name: str, values: np.ndarray, low: float, high: float) -> None:
+    outside = (values < low) | (values > high)
+    if outside.any():
+        values[outside] = np.nan
+        table.note(
+            f"{name!r}: took {counted(outside.sum(), 'value')} outside {low:g} to {high:g} as missing."
+        )
 
 
 def absurd_limit(values: np.ndarray) -> float | None:
@@ -105,26 +122,22 @@ def absurd_note(name: str, values: np.ndarray) -> str | None:
 
 def suspect_columns(numbers: dict[str, np.ndarray], times: pd.Index) -> list[str]:
     """Notes on columns that look wrong but could be right, and so are left as they are."""
-    extremes, suspects, constant, frozen = {}, set(), [], []
+    far, constant, frozen = [], [], []
     for name, values in numbers.items():
         rows = np.flatnonzero(~np.isnan(values))
         filled = values[rows]
         if not len(filled):
             continue
-        extremes[name] = {float(filled.min()), float(filled.max())}
-        suspects |= {value for value in extremes[name] if _is_placeholder(value, filled)}
-        if len(extremes[name]) == 1:
+        extremes = {float(filled.min()), float(filled.max())}
+        if len(extremes) == 1:
             constant += [name] * (len(filled) > 1)
-        elif run := _frozen_run(filled, extremes[name]):
+            continue
+        far += [f"{value:.10g} in {name!r}" for value in sorted(extremes) if _stands_apart(value, filled)]
+        if run := _frozen_run(filled, extremes):
             frozen.append(f"{name!r} ({run[1]:,} readings from {times[rows[run[0]]]})")
     notes = []
-    for value in sorted(suspects, key=lambda v: (-sum(v in ends for ends in extremes.values()), v))[:6]:
-        names = [name for name in extremes if value in extremes[name]]
-        count = sum(int((numbers[name] == value).sum()) for name in names)
-        notes.append(
-            f"{value:.10g} looks like a placeholder: {counted(count, 'cell')} of {quoted(names, 3)}. "
-            f"If it means 'no reading', give --missing={value:.10g}"
-        )
+    if far:
+        notes.append(f"Far from the rest of the column, but kept: {some(far, 3)}. --missing removes a value.")
     if constant:
         notes.append(f"Constant throughout: {quoted(constant)}.")
     if frozen:
@@ -132,20 +145,11 @@ def suspect_columns(numbers: dict[str, np.ndarray], times: pd.Index) -> list[str
     return notes
 
 
-def _is_placeholder(value: float, filled: np.ndarray) -> bool:
+def _stands_apart(value: float, filled: np.ndarray) -> bool:
     others = filled[filled != value]
-    looks_like_one = bool(_USUAL_PLACEHOLDER.fullmatch(f"{value:.7g}"))
-    if value == 0 or not len(others):
-        return looks_like_one
-    low, high = others.min(), others.max()
-    gap, spread = max(low - value, value - high), high - low
-    if looks_like_one:
-        return bool(gap > spread / 10)
+    gap, spread = max(others.min() - value, value - others.max()), np.ptp(others)
     is_varied = len(np.unique(others[:: len(others) // 1000 + 1])) >= 10
-    is_repeated = len(filled) - len(others) >= 3
-    return bool(
-        is_varied and (gap > 100 * spread or (is_repeated and (gap > spread or value == -1 and low >= 0)))
-    )
+    return bool(value and is_varied and gap > spread * (1 if len(filled) - len(others) >= 3 else 100))
 
 
 def _frozen_run(filled: np.ndarray, extremes: set[float]) -> tuple[int, int] | None:

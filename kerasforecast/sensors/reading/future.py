@@ -12,8 +12,10 @@ from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading import ordering, spacing
 from kerasforecast.sensors.reading.grid import Grid
-from kerasforecast.sensors.reading.read import open_like, sorted_rows
-from kerasforecast.sensors.reading.roles import check_present
+from kerasforecast.sensors.reading.opening import open_like
+from kerasforecast.sensors.reading.read import sorted_rows
+
+_CLASH = ""  # a name that no column has
 
 
 def read_future(
@@ -41,15 +43,22 @@ def _read(
 ) -> pd.DataFrame:
     clock, series = readings.clock, np.asarray(series)
     columns = replace(readings.columns, targets=[], past=[], static=[])
-    table, columns = open_like(source, options, columns)
-    if columns.series and len(readings.series_names) == 1 and not table.has(columns.series):
-        columns = replace(columns, series=None)
-    check_present(table, columns)
-    grid, names = sorted_rows(table, columns, clock)
+    plan = {
+        readings.series_names[code]: times[rows]
+        for code, rows in pd.Series(series).groupby(series).indices.items()
+    }
+    table, columns, options = open_like(source, options, columns, clock, plan)
+    grid, names = sorted_rows(table, columns, options, clock)
+    repeat = grid.repeats
+    if clock.kind == "months" and not options.resample:
+        repeat = ~grid.starts & (np.diff(clock.slots(grid.times), prepend=np.nan) == 0)
+    # Rows that disagree matter only at the steps that are forecast, so a column takes them along.
+    grid.values.columns[_CLASH] = np.where(ordering.clashes(grid, columns.known, repeat), grid.rows, np.nan)
     if options.resample:
+        grid.values.labels[_CLASH] = []
         grid.resample(clock)
     else:
-        ordering.merge_repeats(grid)
+        grid.merge(np.flatnonzero(~repeat))
 
     wanted = spacing.instants(times)
     if not columns.time:
@@ -68,6 +77,9 @@ def _read(
             f"The future table has no row for {named(rows < 0)}. It needs one for every step of the forecast."
         )
     grid.take(rows)
+    clash = grid.values.columns.pop(_CLASH)
+    if (twice := ~np.isnan(clash)).any():
+        raise ordering.two_plans(named(twice), table.place(int(clash[twice][0])))
     for name, column in grid.values.columns.items():
         if (blank := np.isnan(column)).any():
             raise InputError(

@@ -133,9 +133,16 @@ class Grid:
         self.take(~drop)
         return steps[~drop]
 
-    def fill_gaps(self, clock: Clock, steps: np.ndarray) -> np.ndarray:
+    def fill_gaps(self, clock: Clock, steps: np.ndarray, stamped: bool) -> np.ndarray:
         """Pad short gaps with blank rows. Returns each row's stretch."""
         starts = self.starts
+        if not stamped:  # nothing says how long after one file the next begins
+            starts = starts | (np.diff(self.table.files[self.rows], prepend=0) != 0)
+            if (starts != self.starts).any():
+                self.table.note(
+                    "The files have no times, so they are taken as pieces of one series, and no window spans "
+                    "two. If each is a series of its own, give --series 'file'."
+                )
         missing = np.where(starts[1:], 0, np.diff(steps) - 1)
         is_long = missing > LONGEST_GAP
         stretch = np.cumsum(starts | np.concatenate([[False], is_long])) - 1

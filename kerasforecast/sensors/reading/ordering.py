@@ -1,11 +1,14 @@
 """Putting a file's rows in time order, with no stamp left twice or astray."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from kerasforecast.core.wording import counted
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import DAY, from_ticks
+from kerasforecast.sensors.data import SensorColumns
 from kerasforecast.sensors.reading.grid import Grid
 from kerasforecast.sensors.reading.spacing import instants
 
@@ -81,17 +84,53 @@ def drop_strays(grid: Grid) -> None:
         grid.take(~stray)
 
 
+def clashes(grid: Grid, names: Iterable[str], repeat: np.ndarray) -> np.ndarray:
+    """Of the rows that `repeat` the one before, those whose time has two values in one of these columns."""
+    firsts = np.flatnonzero(~repeat)
+    differ = np.zeros(len(firsts), bool)
+    for name in names if repeat.any() else ():
+        column = grid.values.columns[name]
+        differ |= np.fmax.reduceat(column, firsts) > np.fmin.reduceat(column, firsts)
+    return repeat & differ[np.cumsum(~repeat) - 1]
+
+
+def two_plans(when: object, place: str) -> InputError:
+    return InputError(f"The plan has rows for {when} that disagree, one of them on {place}. Keep one.")
+
+
+def check_plan(grid: Grid, columns: SensorColumns) -> None:
+    """The rows after a series' last reading are its plan, and which of two is meant cannot be guessed."""
+    clash = clashes(grid, columns.known, grid.repeats)
+    if clash.any():
+        at = instants(grid.times)
+        measured = np.any([~np.isnan(grid.values.columns[name]) for name in columns.targets], axis=0)
+        last = np.full(grid.series.max() + 1, at.min() - 1)
+        np.maximum.at(last, grid.series[measured], at[measured])
+        if (clash := clash & (at > last[grid.series])).any():
+            raise two_plans(grid.times[clash][0], grid.place(clash))
+
+
+def check_one_series(grid: Grid) -> None:
+    """Rows that share a time may be averaged, but not if they are plainly of different things."""
+    repeat = grid.repeats
+    if clashes(grid, grid.values.columns, repeat).mean() > 0.2:
+        if advice := _what_tells_apart(grid, repeat, grid.values.labels):
+            raise InputError(f"--resample would average rows of different series. {advice}")
+        grid.table.note("Averaged rows that share a time. If they are of several series, give --series.")
+
+
 def merge_repeats(grid: Grid) -> None:
     repeat = grid.repeats
     if not repeat.any():
         return
-    clash = np.zeros(len(repeat), bool)
-    for column in grid.values.columns.values():
-        clash[1:] |= repeat[1:] & (np.abs(np.diff(column)) > 0)
+    clash = clashes(grid, grid.values.columns, repeat)
     if clash.sum() > max(0.2 * len(clash), 4):
+        advice = _what_tells_apart(grid, repeat, grid.table.names[:50]) or (
+            "Give --series if they are of several series, --time twice if the hour is apart, or --resample."
+        )
         raise InputError(
             f"{counted(clash.sum(), 'row')} repeat a time with other readings, such as "
-            f"{grid.times[clash][0]} on {grid.place(clash)}. {_advice_on_repeats(grid, repeat)}"
+            f"{grid.times[clash][0]} on {grid.place(clash)}. {advice}"
         )
     if clash.any():
         first = grid.times[clash][0]
@@ -105,10 +144,19 @@ def merge_repeats(grid: Grid) -> None:
     grid.merge(np.flatnonzero(~repeat))
 
 
-def _advice_on_repeats(grid: Grid, repeat: np.ndarray) -> str:
+def _what_tells_apart(grid: Grid, repeat: np.ndarray, names: Iterable[str]) -> str | None:
     group = np.cumsum(~repeat)
-    for name in grid.table.names[:50]:
-        ids, labels = pd.factorize(grid.table.text(name)[grid.rows])
-        if 2 * len(labels) <= len(ids) and len(np.unique(group * len(labels) + ids)) > 0.99 * len(ids):
-            return f"If {name!r} tells series apart, give --series {name!r}; or average them with --resample."
-    return "Give --series if they are of several series, --time twice if the hour is apart, or --resample."
+
+    def tells(column: np.ndarray) -> bool:
+        ids, labels = pd.factorize(column[grid.rows])
+        return 2 * len(labels) <= len(ids) and len(np.unique(group * len(labels) + ids)) > 0.99 * len(ids)
+
+    for name in names:
+        if tells(grid.table.text(name)):
+            return (
+                f"If {name!r} tells series apart, give --series {name!r}; if it names what each row "
+                f"measures, --tag {name!r}."
+            )
+    if tells(grid.table.files):
+        return "If each file is a series, give --series 'file'; if each holds one tag, --tag 'file'."
+    return None

@@ -5,40 +5,39 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kerasforecast.core.notes import Notes
-from kerasforecast.core.wording import counted, some
+from kerasforecast.core.wording import counted, quoted, some
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import Clock
-from kerasforecast.io.tables.bad_cells import blank_words
-from kerasforecast.io.tables.table import Table, read_table
+from kerasforecast.io.tables.table import Table
 from kerasforecast.sensors.data import Readings, SensorColumns
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading import ordering, spacing
 from kerasforecast.sensors.reading.bad_readings import suspect_columns
 from kerasforecast.sensors.reading.grid import Grid
-from kerasforecast.sensors.reading.roles import assign_roles, check_present
+from kerasforecast.sensors.reading.opening import open_for_training, open_like
 from kerasforecast.sensors.reading.values import read_series, read_stamps, read_values
 
 
 def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] | None = None) -> Readings:
     """`like` is what a model was trained on. New data must have those columns and that step."""
     steps = _forecast_steps(options)
-    trained_clock = None
+    trained_clock = like[1] if like else None
     if like is None:
-        table = _open(source, options)
-        columns = assign_roles(table, options)
+        table, columns = open_for_training(source, options)
     else:
-        table, columns = open_like(source, options, like[0])
-        trained_clock = like[1]
-        check_present(table, columns)
-    grid, series_names = sorted_rows(table, columns, trained_clock)
+        table, columns, options = open_like(source, options, *like)
+    grid, series_names = sorted_rows(table, columns, options, trained_clock)
+    if like:
+        ordering.check_plan(grid, columns)
     ordering.drop_strays(grid)
     clock = (
         _settle_clock(grid, columns, options, trained_clock) if columns.time or options.resample else Clock()
     )
     positions = grid.drop_blank_runs(grid.number_steps(clock), columns.targets + columns.past + columns.known)
-    stretch = grid.fill_gaps(clock, positions)
+    stretch = grid.fill_gaps(clock, positions, stamped=bool(columns.time))
     for name in columns.static:
         grid.spread_static(name, series_names)
 
@@ -46,8 +45,13 @@ def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] 
     if times.dtype.kind == "f" and not (times.to_numpy() % 1).any():
         times = times.astype(np.int64)
     if like is None:
-        _check_readings_left(grid, columns)
-        columns = replace(columns, valid=values.valid, day_first=table.day_first)
+        columns = replace(
+            _with_readings(grid, columns),
+            valid=values.valid,
+            placeholders=values.placeholders or None,
+            spans=values.spans,
+            day_first=table.day_first,
+        )
         numbers = {
             n: v for n, v in values.columns.items() if n not in values.labels and n not in columns.static
         }
@@ -83,23 +87,17 @@ def _forecast_steps(options: SensorOptions) -> list[int]:
     return [int(options.delay)]
 
 
-def _open(source: Any, options: SensorOptions) -> Table:
-    table = read_table(source, options)
-    blank_words(table, options.missing)
-    return table
-
-
-def open_like(source: Any, options: SensorOptions, columns: SensorColumns) -> tuple[Table, SensorColumns]:
-    """The order of day and month that held in training gives way if the new dates prove the other."""
-    if options.day_first is not None:
-        columns = replace(columns, day_first=options.day_first)
-    return _open(source, replace(options, day_first=None)), columns
-
-
-def sorted_rows(table: Table, columns: SensorColumns, clock: Clock | None) -> tuple[Grid, list[str]]:
+def sorted_rows(
+    table: Table, columns: SensorColumns, options: SensorOptions, clock: Clock | None
+) -> tuple[Grid, list[str]]:
     series, names = read_series(table, columns.series)
-    times = read_stamps(table, columns, series, clock)
-    grid = Grid(table, read_values(table, columns), times, series, np.arange(len(table)))
+    if columns.time:
+        times = read_stamps(table, columns.time, series, clock, columns.day_first)
+    elif columns.series:
+        times = pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy())
+    else:
+        times = pd.Index(table.row_numbers)
+    grid = Grid(table, read_values(table, columns, options, series), times, series, np.arange(len(table)))
     ordering.sort(grid)
     return grid, names
 
@@ -108,8 +106,7 @@ def _settle_clock(grid: Grid, columns: SensorColumns, options: SensorOptions, tr
     if options.resample:
         clock = spacing.resampling_clock(options.resample, grid.times)
         count = len(grid.times)
-        if grid.repeats.mean() > 0.2:
-            grid.table.note("Averaged rows that share a time. If they are of several series, give --series.")
+        ordering.check_one_series(grid)
         grid.resample(clock, columns.targets + columns.past)
         spacing.check_not_finer(clock, grid.times, grid.starts)
         note = f"Averaged {counted(count, 'row')} to one {clock}; each is stamped at the end of its period."
@@ -132,9 +129,18 @@ def _briefly(notes: Notes) -> Notes:
     return notes
 
 
-def _check_readings_left(grid: Grid, columns: SensorColumns) -> None:
-    if not grid.values.columns:
+def _with_readings(grid: Grid, columns: SensorColumns) -> SensorColumns:
+    """Leave out the inputs that held nothing but bad readings, as a logger's unused channels do."""
+    values = grid.values.columns
+    blank = [name for name in values if np.isnan(values[name]).all()]
+    for name in set(blank) & set(columns.targets):
+        raise InputError(f"No reading of {name!r} is left once missing and invalid values are removed.")
+    staged = [name for stage in columns.stages for name in stage]
+    unused = [name for name in blank if name in columns.past and name not in staged + columns.categorical]
+    if unused:
+        grid.table.note(f"Left out {quoted(unused)}: no readings.")
+    for name in unused:
+        del values[name]
+    if not values:
         raise InputError(f"{grid.table.name} has no column of readings. {' '.join(grid.table.notes)}")
-    for name in columns.targets:
-        if np.isnan(grid.values.columns[name]).all():
-            raise InputError(f"No reading of {name!r} is left once missing and invalid values are removed.")
+    return replace(columns, past=[name for name in columns.past if name not in unused])

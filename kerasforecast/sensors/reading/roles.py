@@ -11,6 +11,7 @@ from kerasforecast.io.parsing.missing import declared_missing
 from kerasforecast.io.parsing.times import is_time_name
 from kerasforecast.io.sources.sheet import as_text
 from kerasforecast.io.tables import time_columns
+from kerasforecast.io.tables.bad_cells import check_declared, declared_for
 from kerasforecast.io.tables.table import Table
 from kerasforecast.sensors.data import SensorColumns, value_columns
 from kerasforecast.sensors.options import SensorOptions
@@ -22,8 +23,9 @@ _ID_NAME = re.compile(r"id|index|idx|row|rowid|no\.?|nr\.?|#|n|record|sample|col
 
 
 def assign_roles(table: Table, options: SensorOptions) -> SensorColumns:
+    check_declared(table, options.missing, options.keep)
     named = table.find_all
-    stages = [named(_stage_names(table, stage)) for stage in listed(options.stage)]
+    stages = [named(stage_names(table, stage)) for stage in listed(options.stage)]
     staged = [name for stage in stages for name in stage]
     known, static, ignored = named(options.known), named(options.static), named(options.ignore)
     categorical, series = named(options.categorical), named(options.series)
@@ -32,7 +34,7 @@ def assign_roles(table: Table, options: SensorOptions) -> SensorColumns:
         raise InputError(f"--series takes one column, not {quoted(series)}.")
     if twice := [name for name in staged if staged.count(name) > 1]:
         raise InputError(f"{twice[0]!r} is in two stages. A column belongs to one.")
-    time = named(options.time) or _find_time(table, ignored + targets + known + static + series)
+    time = named(options.time) or find_time(table, ignored + targets + known + static + series)
     _check_apart(
         {"a target": targets, "known ahead": known, "static": static, "ignored": ignored, "the time": time}
     )
@@ -69,19 +71,20 @@ def assign_roles(table: Table, options: SensorOptions) -> SensorColumns:
     if categorical:
         table.note(f"Read {quoted(categorical)} as labels.")
     missing = declared_missing(options.missing)[0]
-    valid = declared_ranges(table, options, [name for name in targets + used if name not in categorical])
-    return SensorColumns(
-        targets, past, known, static, categorical, time, next(iter(series), None), stages, missing, valid
-    )
+    numeric = [name for name in targets + used if name not in categorical]
+    valid = declared_ranges(table, options, numeric)
+    kept = {name: values for name in numeric if (values := declared_for(name, options.keep)[0])}
+    roles = (targets, past, known, static, categorical, time, next(iter(series), None), stages)
+    return SensorColumns(*roles, missing, valid, kept=kept or None, spans={})
 
 
-def _stage_names(table: Table, stage: object) -> list[object]:
+def stage_names(table: Table, stage: object) -> list[object]:
     if isinstance(stage, str) and not table.has(stage):
         return [name.strip() for name in stage.split(",") if name.strip()]
     return listed(stage)
 
 
-def _find_time(table: Table, taken: list[str]) -> list[str]:
+def find_time(table: Table, taken: list[str]) -> list[str]:
     try:
         time = time_columns.find_time_columns(table, taken)
     except InputError as error:

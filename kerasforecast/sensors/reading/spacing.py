@@ -209,10 +209,14 @@ def bin_ends(clock: Clock, times: pd.Index) -> pd.DatetimeIndex:
     )
 
 
+def round_step(gap: float) -> int:
+    """The first round step that is no shorter."""
+    return int(_ROUND_STEPS[np.searchsorted(_ROUND_STEPS[:-1], gap)])
+
+
 def suggested_step(times: pd.Index, starts: np.ndarray) -> str:
     """A round step that most gaps fit into, as --resample takes it."""
-    wide = np.quantile(_gaps(instants(times), starts), 0.8)
-    step = _ROUND_STEPS[min(np.searchsorted(_ROUND_STEPS, wide), len(_ROUND_STEPS) - 1)]
+    step = round_step(np.quantile(_gaps(instants(times), starts), 0.8))
     count, unit = duration(step / SECOND).split()
     return count + {"s": "s", "m": "min", "h": "h", "d": "D", "w": "W"}[unit[0]]
 

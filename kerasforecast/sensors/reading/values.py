@@ -8,38 +8,30 @@ from kerasforecast.core.wording import one_spelling, quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import Clock
 from kerasforecast.io.parsing.numbers import matches
-from kerasforecast.io.parsing.zones import in_zone
 from kerasforecast.io.sources.sheet import as_text
+from kerasforecast.io.tables.bad_cells import declared_for
 from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import Table
 from kerasforecast.io.tables.time_columns import calendar_part, holds_coded_dates
 from kerasforecast.sensors.data import SensorColumns, Values, value_columns
-from kerasforecast.sensors.reading import bad_readings
+from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.sensors.reading.bad_readings import blank_bad_readings
 
 _NO_LABEL = r"^(|nan|NaN|NULL|null|#N/A|<NA>)$"
 
 
-def read_values(table: Table, columns: SensorColumns) -> Values:
+def read_values(table: Table, columns: SensorColumns, options: SensorOptions, series: np.ndarray) -> Values:
     values = Values(valid=dict(columns.valid))
-    declared = 0
     for name in value_columns(columns):
         if name in columns.categorical:
-            missing = [f"{value:.15g}" for value in columns.missing]
+            missing = [f"{value:.15g}" for value in columns.missing + declared_for(name, options.missing)[0]]
             values.columns[name], values.labels[name] = _labels(table, name, missing)
-            continue
-        if table.kind(name) in ("text", "time"):
+        elif table.kind(name) in ("text", "time"):
             example = quoted(table.sample(name).unique().to_pylist(), 3)
             raise InputError(f"{name!r} should hold numbers, but in {table.name} it has {example}.")
-        numbers = values.columns[name] = table.numbers(name)
-        valid = columns.valid.get(name)
-        declared += bad_readings.remove_declared(name, numbers, columns.missing, valid, table.notes)
-        low, high = valid or (None, None)
-        if (low is None or high is None) and (limit := bad_readings.absurd_limit(numbers)):
-            table.note(str(bad_readings.absurd_note(name, numbers)))
-            numbers[np.abs(numbers) > limit] = np.nan
-            values.valid[name] = [-limit if low is None else low, limit if high is None else high]
-    if declared:
-        table.note(bad_readings.missing_note(declared, columns.missing), routine=True)
+        else:
+            values.columns[name] = table.numbers(name)
+    blank_bad_readings(table, values, columns, options, series)
     return values
 
 
@@ -65,28 +57,40 @@ def read_series(table: Table, name: str | None) -> tuple[np.ndarray, list[str]]:
     return codes, list(names)
 
 
-def read_stamps(table: Table, columns: SensorColumns, series: np.ndarray, clock: Clock | None) -> pd.Index:
+def read_stamps(
+    table: Table, names: list[str], series: np.ndarray, clock: Clock | None, day_first: bool | None
+) -> pd.Index:
     """Dates and times, or step numbers as floats; blanks are NaT or NaN. `clock` is a trained model's."""
-    if not columns.time:
-        if columns.series is None:
-            return pd.Index(table.row_numbers)
-        return pd.Index(pd.Series(series).groupby(series).cumcount().to_numpy())
-    if _counts_steps(table, columns.time) if clock is None else clock.kind == "rows":
-        steps = table.numbers(columns.time[0], strict=True)
+    if _counts_steps(table, names) if clock is None else clock.kind == "rows":
+        steps = table.numbers(names[0], strict=True)
         if (np.abs(steps) > 1e12).any():
             row = int(np.nanargmax(np.abs(steps)))
-            raise InputError(f"{table.describe(columns.time[0], row)} is neither a time nor a step number.")
+            raise InputError(f"{table.describe(names[0], row)} is neither a time nor a step number.")
         return pd.Index(steps)
-    times = read_times(table, columns.time, usual_day_first=columns.day_first, series=series)
-    if clock is None or table.format.timezone:
+    times = read_times(table, names, usual_day_first=day_first, series=series)
+    return times if clock is None or times.isna().all() else _on_trained_clock(table, times, clock.zone)
+
+
+def _on_trained_clock(table: Table, times: pd.DatetimeIndex, zone: str | None) -> pd.DatetimeIndex:
+    """A model knows the time of day by the clock of its training data."""
+    first = times.dropna()[0]
+    if zone is None:
+        if times.tz is not None and not table.format.timezone:
+            raise InputError(
+                f"The times in {table.name} have a time zone, as in {first}, and those that the model was "
+                "trained on had none. Say which clock training used, such as --timezone Europe/Oslo or UTC."
+            )
         return times
-    if clock.zone is None:
-        return times if times.tz is None else times.tz_localize(None)
+    if times.tz is None:
+        raise InputError(
+            f"The times in {table.name} have no time zone, as in {first}, and the model's are in {zone}. "
+            f"Say which clock this file uses, such as --timezone {zone!r} if it is the same."
+        )
+    if not zone.startswith(("UTC+", "UTC-")):
+        return times if table.format.timezone else times.tz_convert(zone)
     # A model that saw only winter's offset must not force it on stamps that carry summer's.
-    keeps_its_own = (
-        times.tz is not None and clock.zone.startswith(("UTC+", "UTC-")) and str(times.tz) != "UTC"
-    )
-    return times if keeps_its_own else in_zone(times, clock.zone, series)
+    shift = abs(first.utcoffset() - first.tz_convert(zone).utcoffset())
+    return times if shift <= pd.Timedelta(hours=1) and str(times.tz) != "UTC" else times.tz_convert(zone)
 
 
 def _counts_steps(table: Table, names: list[str]) -> bool:

@@ -262,15 +262,76 @@ def test_absurd_values_are_missing_but_large_ones_are_not():
     assert readings.columns.valid == {"y": [-1e5, 1e5]}
 
 
-def test_placeholders_and_frozen_sensors_are_pointed_out():
+def test_far_values_and_frozen_sensors_are_pointed_out():
     rng = np.random.default_rng(0)
     table = plant(200, a=rng.normal(20, 3, 200), b=rng.normal(20, 3, 200), off=rng.random(200))
     table.loc[50:99, "off"] = 0
     assert list(read(table).notes) == []
-    table.loc[[3, 50, 90], "a"], table.loc[100:139, "b"] = -200, 20.5
+    table.loc[[3, 50, 90], "a"], table.loc[100:139, "b"] = 85, 20.5
     readings = read(table)
-    assert noted(readings, "--missing=-200") and noted(readings, "'b' (40 readings from 2024-01-19 04:00:00)")
-    assert (readings.frame["a"] == -200).sum() == 3
+    assert noted(readings, "kept: 85 in 'a'") and noted(
+        readings, "'b' (40 readings from 2024-01-19 04:00:00)"
+    )
+    assert (readings.frame["a"] == 85).sum() == 3
+    with pytest.raises(InputError, match="'a' is exactly 1372 in 3 cells"):
+        read(table.replace({"a": {85: 1372}}))
+
+
+def with_cells(table, **cells):
+    table = table.copy()
+    for name, (rows, value) in cells.items():
+        table.loc[rows, name] = value
+    return table
+
+
+@pytest.mark.parametrize("resample", [None, "4h"])
+def test_placeholders_are_blank_before_resampling_in_training_and_later(resample):
+    clean = plant(200, u=np.random.default_rng(0).normal(20, 3, 200))
+    blank = with_cells(clean, y=([5, 70], NAN), u=([9, 10, 150], NAN))
+    trained = read(blank.fillna({"y": -9999, "u": -200}), resample=resample)
+    pd.testing.assert_frame_equal(trained.frame, read(blank, resample=resample).frame)
+    assert trained.columns.placeholders == {"y": [-9999], "u": [-200]}
+
+    # Alone, so short a file would not show that 32767 is far from the sensor's readings.
+    later = read(blank[:13].assign(u=32767).fillna(-9999), trained, resample=resample)
+    assert later.frame["u"].isna().all() and later.frame["y"].min() == 0
+    assert len(later.notes.unusual) == 1 and "placeholder 32767" in later.notes.unusual[0]
+
+
+def test_a_placeholder_can_be_kept_or_declared_for_one_column():
+    table = with_cells(plant(u=7.0, mode=["a", "off"] * 30), y=([5], -9999))
+    kept = read(table, keep="y=-9999", missing=["u=3", "y=7", "mode=OFF"])
+    assert kept.frame.isna().sum().tolist() == [1, 0, 30] and kept.frame["y"].min() == -9999
+    assert {7, -999_999} <= set(kept.columns.codes("y")) and -9999 not in kept.columns.codes("y")
+    assert read(table, valid="y=-10000:100").frame["y"].min() == -9999
+    with pytest.raises(InputError, match="To keep it, train with"):
+        read(table, read(table), keep=-9999)
+
+
+def test_a_channel_that_only_ever_holds_a_placeholder_is_left_out():
+    readings = read(plant(unused=888.8))
+    assert list(readings.frame) == ["y"] and noted(readings, "Left out 'unused'")
+
+
+def test_no_window_spans_two_files_without_times(tmp_path):
+    paths = [tmp_path / unit / "log.csv" for unit in ("east", "west")]
+    for level, path in enumerate(paths):
+        path.parent.mkdir()
+        pd.DataFrame({"y": np.arange(3) + 100 * level}).to_csv(path, index=False)
+    pieces, apart = read(paths), read(paths, series="file")
+    assert pieces.stretch.tolist() == apart.stretch.tolist() == apart.series.tolist() == [0, 0, 0, 1, 1, 1]
+    assert (pieces.series_names, apart.series_names) == ([""], ["east/log", "west/log"])
+    assert noted(pieces, "--series 'file'")
+    assert read(paths[0], apart, series="file").series_names == ["log"]
+
+
+@pytest.mark.parametrize("resample", [None, "2h"])
+def test_files_of_the_same_times_are_not_mixed(resample):
+    files = [plant(), plant().assign(y=-5.0)]
+    with pytest.raises(InputError, match="`series='file'`"):
+        read(files, resample=resample)
+    assert read(files, series="file", resample=resample).series_names == ["1", "2"]
+    assert not read([plant()[:30], plant()[30:]], resample=resample).stretch.any()
 
 
 def test_tables_side_by_side_are_not_mixed(tmp_path):
@@ -312,8 +373,21 @@ def test_the_trained_order_of_day_and_month_counts_only_in_doubt():
 def test_new_data_is_brought_to_the_trained_zone():
     times = pd.date_range("2024-07-01", periods=9, freq="h", tz="Europe/Oslo")
     trained = read(plant(times))
-    for stamps in (times.tz_convert("UTC"), times.tz_localize(None)):
-        assert list(map(str, read(plant(stamps), trained).times)) == list(map(str, times))
+    assert list(map(str, read(plant(times.tz_convert("UTC")), trained).times)) == list(map(str, times))
+    fixed = read(plant(times.tz_convert("UTC+09:00")))
+    assert read(plant(times.tz_convert("UTC-05:00")), fixed).times[0].hour == 7
+
+
+def test_stamps_on_an_unknown_clock_stop():
+    zoned = pd.date_range("2024-07-01", periods=9, freq="h", tz="Europe/Oslo")
+    bare = zoned.tz_localize(None)
+    for before, now in ((zoned, bare), (bare, zoned.tz_convert("UTC+09:00"))):
+        trained = read(plant(before))
+        with pytest.raises(InputError, match="which clock.*`timezone="):
+            read(plant(now), trained)
+        assert list(map(str, read(plant(now), trained, timezone="Europe/Oslo").times)) == list(
+            map(str, zoned)
+        )
 
 
 def future_of(history, future, **options):
@@ -338,6 +412,23 @@ def test_future_rows_are_picked_by_series_and_time():
         future_of(history, future[:8], series="s")
     with pytest.raises(InputError, match="'plan' for 2024-01-15 05:00:00 of series 'b', on row 5"):
         future_of(history, future.replace({"plan": {15: NAN}}), series="s")
+
+
+@pytest.mark.parametrize("resample", [None, "2h"])
+def test_two_plans_for_one_step_stop(resample):
+    history, future = plant(5), plant(12, plan=5.0, mode="a")
+    for harmless in (future, future[:2].assign(plan=6.0)):
+        assert future_of(history, pd.concat([future, harmless]), resample=resample)["plan"].tolist() == [5, 5]
+    with pytest.raises(InputError, match="rows for 2024-01-15 06:00:00 that disagree.*row 0"):
+        future_of(history, [future, future[6:7].assign(plan=6.0)], resample=resample)
+
+
+def test_two_plans_after_the_last_reading_stop():
+    table = with_cells(plant(plan=5.0), y=([58, 59], NAN))
+    trained = read(table, target="y", known="plan")
+    assert noted(read(pd.concat([table, table[3:4].assign(plan=6.0)]), trained), "Kept the first")
+    with pytest.raises(InputError, match="disagree"):
+        read(pd.concat([table, table[59:].assign(plan=6.0)]), trained)
 
 
 def test_future_rows_without_a_time_column_are_taken_in_order():

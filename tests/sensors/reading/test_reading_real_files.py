@@ -19,7 +19,7 @@ def saved(shared_data):
 @pytest.mark.parametrize(
     ("name", "options", "rows", "seconds", "note"),
     [
-        ("AirQualityUCI.csv", {}, 9357, 3600, "-200 looks like a placeholder"),
+        ("AirQualityUCI.csv", {}, 9357, 3600, "16,701 cells with the placeholder -200"),
         ("AirQualityUCI.csv", {"missing": -200}, 9357, 3600, "with -200 as missing"),
         ("20170820.csv", {}, 1437, 60, "lines 1129 and 1130"),
         ("solar_data.csv", {"time": "Date"}, 108_326, 3600, "14,063 absurd values"),
@@ -37,6 +37,11 @@ def test_steel_equals_its_repaired_copy(saved, shared_data):
     clean = pd.read_csv(shared_data / "sensors" / "steel.csv", parse_dates=["time"], index_col="time")
     assert (raw.times == clean.index).all()
     np.testing.assert_array_equal(raw.frame[clean.columns], clean)
+
+
+def test_no_real_reading_is_taken_for_a_placeholder(shared_data):
+    for path in sorted((shared_data / "sensors").glob("*.csv")):
+        assert read(path, SensorOptions()).columns.placeholders is None, path.name
 
 
 def test_two_tables_on_a_sheet_are_named(saved):
