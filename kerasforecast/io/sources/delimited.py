@@ -68,6 +68,8 @@ def _read(text: TextFile, format: Format, header: bool | None) -> Sheet:
         text.counts_empty_lines, records = True, [line - 1 for line in lines]
     odd_rows = _read_body(sheet, text, records[layout.start], lines[layout.start] - 1, usual)
     _fit_rows(sheet, text, odd_rows, width)
+    if head[0][:1] in (["#group"], ["#datatype"]):  # InfluxDB annotates each of a file's tables so
+        sheet.keep(~matches(sheet.columns[0], "^#(group|datatype|default)$"))
     if layout.comments:
         sheet.keep(~matches(sheet.columns[0], "^[#%]( |$)" if header else "^[#%]"))
     return tidy(sheet, head, layout, [records[i] for i in layout.units], header)

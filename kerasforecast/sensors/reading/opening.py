@@ -63,6 +63,8 @@ def open_like(
         )
         table, options = widen(table, layout, wanted, options)[0], _by_tag(options, table, layout)
         columns = replace(columns, time=time[:1])
+    elif columns.long.tag and not table.has(columns.time[0]):
+        columns = replace(columns, time=find_time(table, []) or columns.time)
     blank_words(table, options.missing)
     check_present(table, columns)
     return table, columns, options

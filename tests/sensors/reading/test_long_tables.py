@@ -118,7 +118,7 @@ def test_a_scanned_tag_that_is_logged_only_when_it_moves():
 
 def test_resampling_weighs_a_value_by_how_long_it_stood():
     long = log("valve", [0, 45, 46, 47, 130, 180], [0, 60, 120, 60, 0, 6])
-    assert_allclose(read(long, resample="1h").frame["valve"], [0, 17, 60, 9.1])
+    assert_allclose(read(long, target="valve", resample="1h").frame["valve"], [0, 17, 60, 9.1])
 
 
 def test_nothing_stands_through_a_bad_value_or_a_silent_log():
@@ -182,6 +182,27 @@ def test_historians_exports_need_no_options(tmp_path, historian):
         readings = read(tmp_path / "export.csv", **options)
         assert_frame_equal(readings.frame, wide[["temp", "flow"]])
         assert list(readings.times.tz_localize(None)) == list(wide["time"])
+
+
+@pytest.mark.parametrize("rows", [20, 300])
+def test_an_influxdb_export_of_several_tables(tmp_path, rows):
+    wide, (header, line, *_) = plant(rows=rows), EXPORTS["InfluxDB"]
+    tables = [
+        [header, *(line.format(t=t, q=v, tag=tag) for t, v in wide[["time", tag]].to_numpy()), ""]
+        for tag in ("temp", "flow")
+    ]
+    (tmp_path / "export.csv").write_text("\n".join(tables[0] + tables[1]))
+    assert_frame_equal(read(tmp_path / "export.csv").frame, wide[["temp", "flow"]])
+
+
+def test_rare_tags_between_the_scans():
+    scans = log("temp", np.arange(200), np.arange(200))
+    lab = log("lab", [3.5, 40.2, 47, 150.9], [7.1, 7.4, 6.8, 7.0])
+    setpoint = log("setpoint", [-90_000, 30, 60], [1, 2, 3])
+    readings = read(pd.concat([scans, lab, setpoint]), target="lab")
+    assert list(readings.times) == list(scans["time"])
+    assert readings.frame["lab"].dropna().to_dict() == {4: 7.1, 41: 7.4, 47: 6.8, 151: 7.0}
+    assert readings.frame["setpoint"].tolist() == [1] * 30 + [2] * 30 + [3] * 140
 
 
 def test_quality_codes_are_remembered_or_asked_about():

@@ -30,53 +30,47 @@ def find_layout(
     """None for a table with a column for each reading. `wanted` are names that were given to readings."""
     taken = [key(str(name)) for name in [*listed(options.series), *listed(options.time)]]
     free = [name for name in table.names if key(name) not in taken]
-    tag, value = (listed(given) for given in (trained.tag or options.tag, trained.value or options.value))
-    if trained.tag:  # a later file may be laid out otherwise
-        tag, value = (names if all(map(table.has, names)) else [] for names in (tag, value))
-    tag, value = table.find_all(tag), table.find_all(value)
-    headed = [name for name in free if _VALUE.fullmatch(key(name))]
-    if not tag and not (value and not trained.tag):
-        if any(map(table.has, wanted)):
-            _check_not_mixed(table, options, free, [name for name in headed if key(name) in map(key, wanted)])
-            return None
-        tag = _holding(table, free, wanted) or (
-            _headed(table, free) if headed or len(table.names) == 3 else []
+    if trained.tag:  # a later file may have other headings
+        tag, value = (
+            table.find_all(n) if all(map(table.has, n)) else [] for n in (trained.tag, trained.value)
         )
-        if not tag:
-            return None
-    tag = tag or _holding(table, free, wanted) or _headed(table, free)
-    if not tag:
+    else:
+        tag, value = table.find_all(options.tag), table.find_all(options.value)
+    headed = [name for name in free if _VALUE.fullmatch(key(name))]
+    present = [table.find(name) for name in wanted if table.has(name)]
+    tag = tag or _holding(table, free, [name for name in wanted if not table.has(name)])
+    if not tag and (value or (not present and (headed or len(table.names) == 3))):
+        tag = _headed(table, free)
+    if tag:
+        value = value or [name for name in headed if name not in tag] or _only_numbers(table, free, tag)
+        return LongLayout(tag=tag, value=value)
+    if options.value and not trained.tag:
         raise InputError(f"Name the column of tag names with --tag. There are {quoted(table.names, 20)}.")
-    value = value or [name for name in headed if name not in tag] or _only_numbers(table, free, tag)
-    return LongLayout(tag=tag, value=value)
+    _check_not_mixed(table, options, free, [name for name in headed if name in present])
+    return None
+
+
+def _tags(table: Table, name: str) -> list[str]:
+    return as_text(table.cells(name)).unique().to_pylist()
 
 
 def _holding(table: Table, names: list[str], wanted: list[str]) -> list[str]:
     """The column in whose cells the names of readings stand."""
     keys = set(map(key, wanted))
-    for name in names if keys else ():
-        if table.kind(name) == "text" and keys & set(
-            map(key, as_text(table.cells(name)).unique().to_pylist())
-        ):
-            return [name]
-    return []
+    names = [name for name in names if keys and (_TAG.fullmatch(key(name)) or table.kind(name) == "text")]
+    return [name for name in names if keys.intersection(map(key, _tags(table, name)))][:1]
 
 
 def _headed(table: Table, names: list[str]) -> list[str]:
     """The columns headed as tags. Of two that say the same, such as an id and a name, one is enough."""
+    counts = {name: len(_tags(table, name)) for name in names if _TAG.fullmatch(key(name))}
+    found = [name for name in counts if counts[name] > 1 and table.kind(name) == "text"]
     # "Tag" over numbers is German for the day.
-    found = [
-        n
-        for n in names
-        if _TAG.fullmatch(key(n)) and (table.kind(n) == "text" or re.search("id|index", key(n)))
-    ]
-    found.sort(key=lambda name: table.kind(name) != "text")
+    found = found or [name for name in counts if counts[name] > 1 and re.search("id|index", key(name))]
     if len(found) < 2:
         return found
-    cells = pa.table({name: as_text(table.cells(name)) for name in found})
-    counts = {name: len(cells[name].unique()) for name in found}
-    together = len(cells.group_by(found).aggregate([]))
-    return [name for name in found if counts[name] == together][:1] or [n for n in found if counts[n] > 1]
+    together = pa.table({name: table.cells(name) for name in found}).group_by(found).aggregate([])
+    return [name for name in found if counts[name] == len(together)][:1] or found
 
 
 def _only_numbers(table: Table, names: list[str], tag: list[str]) -> list[str]:
@@ -96,8 +90,7 @@ def _check_not_mixed(table: Table, options: SensorOptions, names: list[str], val
     if values and options.resample and not options.series:
         ignored = [key(str(name)) for name in listed(options.ignore)]
         for name in _headed(table, [name for name in names if key(name) not in ignored]):
-            if len(tags := as_text(table.cells(name)).unique().to_pylist()) > 1:
-                raise InputError(
-                    f"{values[0]!r} holds the values of different tags: {quoted(tags)}. Name one of those "
-                    f"with --target or, if each is a series of one quantity, give --series {name!r}."
-                )
+            raise InputError(
+                f"{values[0]!r} holds the values of different tags: {quoted(_tags(table, name))}. Name one "
+                f"of those with --target or, if each is a series of one quantity, give --series {name!r}."
+            )

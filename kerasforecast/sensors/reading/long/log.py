@@ -1,5 +1,6 @@
 """A long table's rows in order, and how each tag was logged: at a period of its own, or on change."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,16 +38,24 @@ class Log:
     def take(self, chosen: np.ndarray) -> "Log":
         return Log(self.rows[chosen], self.series[chosen], self.at[chosen])
 
-    def rhythm(self, values: Cells) -> tuple[int, bool]:
+    def rhythm(self, values: Cells, busiest: "Log", is_target: bool) -> tuple[int, bool]:
         """The usual gap, or 0 if there is none, and whether a value stands until the tag's next entry."""
         gaps = self.gaps
         if not len(gaps):
-            return 0, True
+            return 0, not is_target
         usual = usual_gap(gaps)
         on_time = (np.abs(gaps / usual - 1) < 0.25).mean()
-        if len(gaps) < 2 or on_time < 0.6 or (gaps < 0.6 * usual).mean() > 0.1:
-            return int(np.median(gaps)), True
-        return usual, bool(on_time < 1 and _skips_repeats(as_text(values.take(self.rows[:SAMPLE]))))
+        is_even = len(gaps) > 1 and on_time >= 0.6 and (gaps < 0.6 * usual).mean() <= 0.1
+        is_rare = 10 * len(self.at) <= len(busiest.at)
+        if on_time < 1 and _skips_repeats(as_text(values.take(self.rows[:SAMPLE]))):
+            stands = True
+        elif is_rare and is_target:  # a lab's samples
+            stands = False
+        elif is_rare and len(gaps) < 20:  # a setpoint that was changed on the hour, but not every hour
+            stands = not is_even or on_time < 1 or busiest.at.max() - self.at.max() > 1.25 * usual
+        else:
+            stands = not is_even
+        return usual if is_even else int(np.median(gaps)), bool(stands)
 
     def clashes(self, values: Cells) -> np.ndarray:
         """The entries that give another value for the time of the one before."""
@@ -79,6 +88,13 @@ def read_tags(table: Table, names: list[str]) -> tuple[np.ndarray, list[str]]:
     spelled = one_spelling([" ".join(tag.split()) for tag in encoded.dictionary.to_pylist()])
     codes, tags = pd.factorize(np.array(spelled, object))
     return codes[encoded.indices.to_numpy()], list(tags)
+
+
+def last_entries(logs: Iterable[Log], series_count: int) -> np.ndarray:
+    last = np.full(series_count, np.iinfo(np.int64).min // 2)
+    for log in logs:
+        np.maximum.at(last, log.series, log.at)
+    return last
 
 
 def split_by_tag(

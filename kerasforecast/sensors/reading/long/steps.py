@@ -26,6 +26,7 @@ class Steps:
     series: np.ndarray
     at: np.ndarray
     length: int  # of a step
+    are_stamps: bool = True  # whether they are the times at which tags were logged together
 
     def following(self, log: Log) -> np.ndarray:
         """For each entry, the first row that is not before it, which may be past its series' last."""
@@ -37,14 +38,60 @@ class Steps:
         return rows
 
     def standing(self, log: Log, lasts: float) -> np.ndarray:
-        """For each row, the table's row of the latest entry if it is less than `lasts` old, or else -1."""
-        latest = np.searchsorted(self.following(log), np.arange(len(self.at)), side="right") - 1
+        """For each row, the table's row of the latest entry, or -1. It is new, or less than `lasts` old."""
+        index, following = np.arange(len(self.at)), self.following(log)
+        latest = np.searchsorted(following, index, side="right") - 1
         age = self.at - log.at[latest]
-        stands = (latest >= 0) & (log.series[latest] == self.series) & (age >= 0) & (age < lasts)
+        is_new = (following[latest] == index) & (age <= 1.5 * self.length)
+        stands = (latest >= 0) & (log.series[latest] == self.series) & (is_new | (age < lasts))
         return np.where(stands, log.rows[latest], -1)
 
 
-def own_step(logs: Mapping[str, Log], layout: LongLayout, targets: list[str]) -> int:
+def for_readings(
+    logs: Mapping[str, Log],
+    layout: LongLayout,
+    targets: list[str],
+    times: pd.Index,
+    trained: int,
+    averaged: int,
+) -> Steps:
+    """`trained` is the length of a trained model's step and `averaged` that of --resample, or 0."""
+    own = _own_step(logs, layout, targets)
+    length = (own or averaged) if averaged else (trained or own)
+    stamps = _stamps(logs.values(), length)
+    if not isinstance(times, pd.DatetimeIndex) or not length or length >= 27 * DAY:
+        return stamps
+    # An export may open with each tag's last value from long before.
+    begins = np.concatenate([log.at[int(tag in layout.on_change) :] for tag, log in logs.items()])
+    if len(begins):
+        inside = stamps.at >= begins.min() - LONGEST_GAP * length
+        stamps = Steps(stamps.series[inside], stamps.at[inside], length)
+    scanned = _scanned(logs, layout, length)
+    if scanned and _are_shared(scans := _stamps(scanned, length)):
+        return _with_later_steps(scans, stamps)
+    if averaged:
+        stamps.length = _finer_step(averaged, own if scanned else 0, stamps, len(logs))
+    elif not trained and (near := spacing.round_step(0.95 * length)) <= 1.05 * length:
+        stamps.length = near
+    return _regular(stamps, times.tz, max(length, own, averaged), len(logs))
+
+
+def for_plan(
+    logs: Mapping[str, Log], layout: LongLayout, asked: list[np.ndarray], length: int, is_averaged: bool
+) -> Steps:
+    """`asked` has the instants that are wanted of each series, which are a step of `length` apart."""
+    stamps = _stamps(logs.values(), length)
+    if not any(map(len, asked)) or (len(_scanned(logs, layout, length)) == len(logs) and _are_shared(stamps)):
+        return stamps
+    parts = PARTS if is_averaged else 1
+    before = np.arange(parts + 1) * (length // parts)  # one more, to take what is too old for the first
+    at = [np.unique(times[:, None] - before) for times in asked]
+    return Steps(
+        np.repeat(np.arange(len(at)), list(map(len, at))), np.concatenate(at), length // parts, False
+    )
+
+
+def _own_step(logs: Mapping[str, Log], layout: LongLayout, targets: list[str]) -> int:
     """The usual gap among the busier half of the tags, or a target's if that is shorter."""
     timed = [tag for tag in logs if layout.gaps[tag]]
     if not timed:
@@ -60,7 +107,16 @@ def own_step(logs: Mapping[str, Log], layout: LongLayout, targets: list[str]) ->
     return min([sorted(map(step, busy))[(len(busy) - 1) // 2], *(step(t) for t in targets if t in timed)])
 
 
-def stamps_of(logs: Iterable[Log], length: int) -> Steps:
+def _scanned(logs: Mapping[str, Log], layout: LongLayout, length: int) -> list[Log]:
+    """The tags that have an entry at every step."""
+    return [
+        log
+        for tag, log in logs.items()
+        if tag not in layout.on_change and layout.gaps[tag] * SECOND < 1.5 * length
+    ]
+
+
+def _stamps(logs: Iterable[Log], length: int) -> Steps:
     series, at = (np.concatenate(part) for part in zip(*((log.series, log.at) for log in logs), strict=True))
     return _distinct(series, at, length)
 
@@ -72,35 +128,49 @@ def _distinct(series: np.ndarray, at: np.ndarray, length: int) -> Steps:
     return Steps(series[new], at[new], length)
 
 
-def are_shared(stamps: Steps) -> bool:
+def _are_shared(stamps: Steps) -> bool:
     """Whether the tags were logged together, so that their own stamps can be the rows."""
     gaps = np.diff(stamps.at)[np.diff(stamps.series) == 0]
     return bool((gaps < 0.6 * stamps.length).sum() <= 0.05 * len(gaps))
 
 
-def finer_step(averaged: int, period: int, stamps: Steps, width: int) -> int:
+def _with_later_steps(scans: Steps, stamps: Steps) -> Steps:
+    """Add the step that each of the `stamps` belongs to, where no scan follows it within a step or so."""
+    length, last = scans.length, len(scans.at) - 1
+    after = scans.following(Log(stamps.at, stamps.series, stamps.at))
+    wait = scans.at[after.clip(max=last)] - stamps.at
+    has_next = (after <= last) & (scans.series[after.clip(max=last)] == stamps.series)
+    is_lone = ~has_next | (wait >= length)
+    near = np.where(has_next, after, after - 1)[is_lone]
+    at = stamps.at[is_lone] + (scans.at[near] - stamps.at[is_lone]) % length
+    return _distinct(np.r_[scans.series, stamps.series[is_lone]], np.r_[scans.at, at], length)
+
+
+def _finer_step(averaged: int, period: int, stamps: Steps, width: int) -> int:
     """The step at which to read tags off for averaging. `period` is 0 unless the busy tags have one."""
-    periods = len(np.unique(stamps.at // averaged)) * (1 + int(stamps.series.max()))
-    if period and not averaged % period and periods * width * (averaged // period) <= MOST_CELLS:
+    cells = width * len(_distinct(stamps.series, stamps.at // averaged, averaged).at)
+    if period and not averaged % period and cells * (averaged // period) <= MOST_CELLS:
         return period
-    fitting = [n for n in range(1, PARTS + 1) if not PARTS % n and periods * width * n <= MOST_CELLS]
-    return averaged // max(fitting, default=1)
+    if averaged >= 27 * DAY:  # months differ in length, but are all made of hours
+        return DAY // 24
+    return averaged // max(
+        (n for n in range(1, PARTS + 1) if not PARTS % n and cells * n <= MOST_CELLS), default=1
+    )
 
 
-def regular(stamps: Steps, zone: object, silence: int, width: int) -> Steps:
+def _regular(stamps: Steps, zone: object, silence: int, width: int) -> Steps:
     """Whole steps, but none while no tag has an entry for `LONGEST_GAP` times `silence`: the log was off."""
     length = stamps.length
     clock = Clock("fixed", length / SECOND, wall=zone is not None and not length % DAY)
-    ends = _distinct(
-        stamps.series, spacing.instants(spacing.bin_ends(clock, from_ticks(stamps.at, zone))), length
-    )
-    gaps = np.diff(ends.at)
-    bridged = (np.diff(ends.series) == 0) & (gaps <= (LONGEST_GAP + 1) * silence)
+    ends = spacing.bin_ends(clock, from_ticks(stamps.at, zone))
+    filled = _distinct(stamps.series, spacing.instants(ends), length)
+    gaps = np.diff(filled.at)
+    bridged = (np.diff(filled.series) == 0) & (gaps <= (LONGEST_GAP + 1) * silence)
     counts = np.append(np.where(bridged, np.round(gaps / length), 1), 1).astype(np.int64)
     where = f"With a row {clock}, which --resample changes, the table"
     check_limit("rows", int(counts.sum()), where)
     check_limit("cells", int(counts.sum()) * width, where)
     source = np.repeat(np.arange(len(counts)), counts)
     ahead = np.arange(len(source)) - np.searchsorted(source, source)
-    times: pd.Index = clock.shift(from_ticks(ends.at[source], zone), ahead)
-    return Steps(ends.series[source], spacing.instants(times), length)
+    times = clock.shift(from_ticks(filled.at[source], zone), ahead)
+    return Steps(filled.series[source], spacing.instants(times), length, False)

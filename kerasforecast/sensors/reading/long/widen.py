@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from kerasforecast.core.options import listed
 from kerasforecast.core.wording import counted, did_you_mean, key, quoted
 from kerasforecast.errors import InputError
-from kerasforecast.io.parsing.clock import DAY, SECOND, Clock, duration, from_ticks
+from kerasforecast.io.parsing.clock import DAY, SECOND, Clock, from_ticks
 from kerasforecast.io.sources.sheet import Cells, as_text
 from kerasforecast.io.tables.table import Table
 from kerasforecast.limits import check_limit
@@ -18,7 +18,7 @@ from kerasforecast.sensors.data import LongLayout
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading import spacing
 from kerasforecast.sensors.reading.long import quality, steps
-from kerasforecast.sensors.reading.long.log import Log, read_tags, split_by_tag
+from kerasforecast.sensors.reading.long.log import Log, last_entries, read_tags, split_by_tag
 from kerasforecast.sensors.reading.long.steps import Steps
 from kerasforecast.sensors.reading.ordering import two_plans
 from kerasforecast.sensors.reading.values import read_series, read_stamps
@@ -57,11 +57,19 @@ def widen(
     others = [name for name in table.names if name not in layout.time + layout.tag + layout.value + carried]
     bad, good = quality.bad_rows(table, list(filter(quality.is_quality, others)), options, layout.good)
     values = _values(table, layout.value, bad)
-    layout = _with_rhythms(replace(layout, good=good), logs, values, is_plan=bool(wanted.times))
-    until = _last_entries([logs[tag] for tag in logs if tag not in known], len(series_names))
-    logs = _without_repeats(table, logs, values, times, layout, dict.fromkeys(known, until), others)
+    layout = _with_rhythms(replace(layout, good=good), logs, values, targets, is_plan=bool(wanted.times))
+    until = last_entries([logs[tag] for tag in logs if tag not in known], len(series_names))
+    _check_repeats(table, logs, values, times, dict.fromkeys(known, until), others)
+    # Of two entries for one time the first counts, as in any table; but of two changes the last stands.
+    logs = {tag: log if tag in layout.on_change else log.take(~log.repeats) for tag, log in logs.items()}
 
-    rows, is_shared = _rows(logs, layout, targets, wanted, series_names, times, options)
+    trained = _length(wanted.clock)
+    averaged = _length(spacing.resampling_clock(options.resample, times) if options.resample else None)
+    if wanted.times and 0 < trained < 27 * DAY:
+        asked = [spacing.instants(wanted.times.get(name, times[:0])) for name in series_names]
+        rows = steps.for_plan(logs, layout, asked, trained, bool(averaged))
+    else:
+        rows = steps.for_readings(logs, layout, targets, times, trained, averaged)
     stamps = from_ticks(rows.at, times.tz) if isinstance(times, pd.DatetimeIndex) else rows.at / SECOND
     columns: dict[str, Cells] = {layout.time[0]: stamps}
     for name in carried:
@@ -69,18 +77,16 @@ def widen(
         first = pd.Series(filled).groupby(series[filled]).first().reindex(rows.series, fill_value=-1)
         columns[name] = _cells_at(as_text(table.cells(name)), first.to_numpy())
     for name, log in logs.items():
-        lasts = _lasts(
-            name, log, layout, 1 if is_shared else rows.length, rows.length, name in targets, options
-        )
-        standing = rows.standing(log, lasts)
+        is_sample = name in targets and (options.horizon == 0 or name not in layout.on_change)
+        standing = rows.standing(log, _lasts(name, log, layout, rows, is_sample))
         if name not in known:  # the rows after the last reading are a plan
-            standing[rows.at >= until[rows.series] + (1 if is_shared else rows.length)] = -1
+            standing[rows.at >= until[rows.series] + max(rows.length, 1)] = -1
         columns[name] = _cells_at(values, standing)
 
-    said = f"Made a column of each of the {counted(len(logs), 'tag')} in {quoted(layout.tag)}"
-    if not is_shared and not options.resample:
+    said = f"Made a column for each tag in {quoted(layout.tag)}"
+    if not rows.are_stamps and not averaged:
         said += (
-            f", with its latest value every {duration(rows.length / SECOND)}; --resample sets another step"
+            f", with its latest value {Clock('fixed', rows.length / SECOND)}; --resample sets another step"
         )
     table.note(f"{said}.", routine=True)
     if held := [name for name in logs if name in layout.on_change]:
@@ -125,35 +131,27 @@ def _values(table: Table, names: list[str], bad: np.ndarray) -> Cells:
     return pc.if_else(bad, "", values)
 
 
-def _with_rhythms(layout: LongLayout, logs: dict[str, Log], values: Cells, is_plan: bool) -> LongLayout:
+def _with_rhythms(
+    layout: LongLayout, logs: dict[str, Log], values: Cells, targets: list[str], is_plan: bool
+) -> LongLayout:
     gaps, on_change = dict(layout.gaps), list(layout.on_change)
+    busiest = max(logs.values(), key=lambda log: len(log.at))
     for tag in [tag for tag in logs if tag not in gaps]:
-        gap, stands = logs[tag].rhythm(values)
+        gap, stands = logs[tag].rhythm(values, busiest, tag in targets)
         gaps[tag] = gap / SECOND
         on_change += [tag] * (stands and not is_plan)  # a plan that stops short is not one that stays level
     return replace(layout, gaps=gaps, on_change=on_change)
 
 
-def _last_entries(logs: list[Log], count: int) -> np.ndarray:
-    last = np.full(count, np.iinfo(np.int64).min // 2)
-    for log in logs:
-        np.maximum.at(last, log.series, log.at)
-    return last
-
-
-def _without_repeats(
+def _check_repeats(
     table: Table,
     logs: dict[str, Log],
     values: Cells,
     times: pd.Index,
-    layout: LongLayout,
     plans: dict[str, np.ndarray],
     others: list[str],
-) -> dict[str, Log]:
-    """Of two entries for one time, the first counts, as in any table; but of two changes the last stands.
-
-    `plans` has, for each tag that is known ahead, the time in each series after which it is a plan.
-    """
+) -> None:
+    """`plans` has, for each tag that is known ahead, the time in each series after which it is a plan."""
     clashing = []
     for tag, log in logs.items():
         clash = log.clashes(values)
@@ -170,65 +168,20 @@ def _without_repeats(
                 f"tells them apart with --series or a second --tag: {quoted([*names, 'file'])}."
             )
         table.note(f"Kept one value where {counted(len(rows), 'row')} repeat a tag and time, {example}.")
-    return {tag: log if tag in layout.on_change else log.take(~log.repeats) for tag, log in logs.items()}
 
 
-def _rows(
-    logs: dict[str, Log],
-    layout: LongLayout,
-    targets: list[str],
-    wanted: Wanted,
-    series_names: list[str],
-    times: pd.Index,
-    options: SensorOptions,
-) -> tuple[Steps, bool]:
-    """The rows to make, and whether they are the tags' own stamps."""
-    own = steps.own_step(logs, layout, targets)
-    averaged = 0
-    if options.resample:
-        averaged = round((spacing.resampling_clock(options.resample, times).seconds or 0) * SECOND)
-    trained = round((wanted.clock.seconds or 0) * SECOND) if wanted.clock else 0
-    length = (own or averaged) if averaged else (trained or own)
-    stamps = steps.stamps_of(logs.values(), length)
-    periods = [layout.gaps[tag] * SECOND for tag in logs if tag not in layout.on_change]
-    at_step = [period < 1.5 * length for period in periods]
-    if not isinstance(times, pd.DatetimeIndex) or not length or max(length, averaged) >= 27 * DAY:
-        return stamps, True
-    if wanted.times:
-        if len(at_step) == len(logs) and all(at_step) and steps.are_shared(stamps):
-            return stamps, True
-        return _planned(wanted.times, series_names, averaged, length), False
-    if any(at_step) and steps.are_shared(stamps):
-        return stamps, True
-    if averaged:
-        stamps.length = steps.finer_step(averaged, own * any(at_step), stamps, len(logs))
-    return steps.regular(stamps, times.tz, max(length, own, averaged), len(logs)), False
+def _length(clock: Clock | None) -> int:
+    return round((clock.seconds or 0) * SECOND) if clock else 0
 
 
-def _planned(times: dict[str, pd.Index], series_names: list[str], averaged: int, length: int) -> Steps:
-    length = averaged // steps.PARTS or length
-    before = np.arange(steps.PARTS if averaged else 1)[::-1] * length
-    asked = [times.get(name, times.get("")) for name in series_names]
-    at = [
-        np.empty(0, np.int64) if t is None else np.unique(spacing.instants(t)[:, None] - before)
-        for t in asked
-    ]
-    if not sum(map(len, at)):
-        raise InputError(f"The future table has no row for series {quoted(list(times))}.")
-    return Steps(np.repeat(np.arange(len(at)), list(map(len, at))), np.concatenate(at), length)
-
-
-def _lasts(
-    tag: str, log: Log, layout: LongLayout, least: int, step: int, is_target: bool, options: SensorOptions
-) -> float:
+def _lasts(tag: str, log: Log, layout: LongLayout, rows: Steps, is_sample: bool) -> float:
     """How long an entry stands. A target's sample is no reading of the steps until the next."""
     if tag in layout.on_change:
-        return least if is_target and options.horizon == 0 else np.inf
+        return 0 if is_sample else np.inf
     period, gaps = layout.gaps[tag] * SECOND, log.gaps
-    is_slower = period >= 1.5 * step
-    if (is_target and is_slower) or (least == 1 and not is_slower):
-        return least
-    return max(least, float(gaps[gaps < 1.5 * period].max(initial=period)))
+    if is_sample if period >= 1.5 * rows.length else rows.are_stamps:
+        return 0
+    return float(gaps[gaps < 1.5 * period].max(initial=period))  # until the next is overdue
 
 
 def _cells_at(cells: Cells, rows: np.ndarray) -> Cells:
