@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from kerasforecast.core.options import Format, Names, option
+from kerasforecast.errors import InputError
 from kerasforecast.limits import LIMITS
+
+CHOICES = {"per_day": ("calendar", "stream"), "dated": ("start", "end"), "repeats": ("sum", "last")}
 
 
 @dataclass(kw_only=True)
@@ -34,7 +37,34 @@ class WellOptions(Format):
     days_on: str | None = option(None, "The column of days, or hours, on stream.", metavar="COL")
     volume: Names = option((), "A further column to sum, not average, over days.", many=True, metavar="COL")
     ignore: Names = option((), "A column to leave out.", many=True, metavar="COL")
-    missing: Any = option((), "A number that means 'not reported'.", many=True, metavar="VALUE")
+    missing: Any = option(
+        (), "A value that means 'not reported'.", many=True, metavar="[COL=]VALUE", at_predict=True
+    )
+    keep: Any = option(
+        (), "A real value that looks like a placeholder.", many=True, metavar="[COL=]VALUE", at_predict=True
+    )
+    wide: Names = option(
+        (),
+        "What a file with a column for each well holds, such as oil; once for each such file.",
+        many=True,
+        metavar="NAME",
+        at_predict=True,
+    )
+    rates: bool = option(False, "The columns hold daily rates.", kind=bool, at_predict=True)
+    volumes: bool = option(False, "The columns hold each row's volume.", kind=bool, at_predict=True)
+    cumulative: Names = option((), "A column that holds a running total.", many=True, metavar="COL")
+    per_day: str | None = option(
+        None,
+        "Whether rates are per calendar day or per day on stream.",
+        metavar="calendar|stream",
+        at_predict=True,
+    )
+    dated: str | None = option(
+        None, "Whether a row's date opens or closes its period.", metavar="start|end", at_predict=True
+    )
+    repeats: str | None = option(
+        None, "Add up the rows of one well and date, or keep the last.", metavar="sum|last", at_predict=True
+    )
     totals: bool = option(
         False, "Add the field's total and cumulative to the forecasts.", kind=bool, at_predict=True
     )
@@ -68,12 +98,19 @@ class WellOptions(Format):
         None, "Add the chance of being above this value.", kind=float, metavar="X", at_predict=True
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, choices in CHOICES.items():
+            if (given := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"--{name.replace('_', '-')} must be {' or '.join(choices)}, not {given!r}.")
+
     def for_other_files(self, sheet: str | None = None) -> Format:
         """The format options that also hold for the wells, connections and plan files."""
         return Format(
             sheet=sheet,
             decimal=self.decimal,
             encoding=self.encoding,
+            timezone=self.timezone,
             day_first=self.day_first,
             from_training=self.from_training & {"decimal", "encoding"},
         )

@@ -1,5 +1,6 @@
 """Where the wells are, what is fixed about them, and which of them the user says are connected."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from kerasforecast.io.tables.table import Table, read_table
 from kerasforecast.limits import check_limit
 from kerasforecast.wells.data import Locations
 from kerasforecast.wells.options import WellOptions
-from kerasforecast.wells.reading.column_names import required, usual, well_column
+from kerasforecast.wells.reading.layouts.column_names import required, usual, well_column
 
 
 def read_locations(
@@ -37,13 +38,13 @@ def read_locations(
     return locations
 
 
-def check_located(locations: Locations, wells: list[str], rows: np.ndarray, table: Table) -> None:
-    """`rows` are where `table` first names each of the wells."""
+def check_located(locations: Locations, wells: list[str], place: Callable[[int], str]) -> None:
+    """`place` says where a well, by its index, is first named."""
     lost = [index for index, well in enumerate(wells) if well not in locations.positions]
     if locations.links_by_distance and lost:
         others = f" Nor have {quoted([wells[index] for index in lost[1:]])}." if lost[1:] else ""
         raise InputError(
-            f"Well {wells[lost[0]]!r} ({table.place(rows[lost[0]])}) has no coordinates.{others} "
+            f"Well {wells[lost[0]]!r} ({place(lost[0])}) has no coordinates.{others} "
             "Give them, under the same well name, in the --wells file."
         )
 

@@ -78,10 +78,10 @@ def test_days_are_summed_and_an_unfinished_month_is_left_out():
     table = pd.DataFrame({"well": "A", "date": days, "oil": 2.0, "hours_on": 12.0, "pressure": days.day})
     table.loc[3, "oil"] = -1
     field = kf.WellForecaster().read(table)
-    np.testing.assert_array_equal(field.values[0], [[60, 372, 16], [58, 348, 15]])
+    np.testing.assert_array_equal(field.values[0], [[62, 372, 16], [58, 348, 15]])
     assert field.columns.full_day == 24
     assert "Left out 2020-03" in " ".join(field.notes)
-    assert "negative (-1) for well 'A'" in " ".join(field.notes)
+    assert "'-1' in column 'oil' on row 3 of the table is negative" in " ".join(field.notes)
 
 
 def test_blank_rows_do_not_finish_a_month():
@@ -92,10 +92,13 @@ def test_blank_rows_do_not_finish_a_month():
     assert "Left out 2020-03" in " ".join(field.notes)
 
 
-def test_a_well_that_stops_short_of_the_last_month_is_named():
+def test_days_without_rows_are_not_zero_in_the_last_month_either():
     whole = pd.DataFrame({"well": "A", "date": pd.date_range("2020-01-01", "2020-03-31"), "oil": 2.0})
-    notes = kf.WellForecaster().read(pd.concat([whole, whole[:70].assign(well="late")])).notes
-    assert "for 'late' stop before the end of 2020-03" in " ".join(notes)
+    field = kf.WellForecaster().read(
+        pd.concat([whole, whole[:70].assign(well="late"), whole[:63].assign(well="later")])
+    )
+    np.testing.assert_array_equal(field.column("oil")[:, -1], [62, 62, np.nan])
+    assert "not reported in 1 month of 'late'" in field.notes[1] and "1 month of 'later'" in field.notes[2]
 
 
 @pytest.mark.parametrize("name", ["water_inj", "Injection_m3", "WI Vol (bbl)", "water_injection_volume"])
@@ -108,10 +111,6 @@ def test_an_injection_column_that_was_not_found_is_pointed_out(read):
     wells = "well,x,y\n007,0,0\nI1,1,1\n"
     assert "--injection" in " ".join(read(CLEAN.replace("injection", "qw"), wells=wells).notes)
     assert not read(CLEAN, wells=wells).notes
-
-
-def test_a_monthly_column_that_looks_like_a_rate_is_pointed_out(read):
-    assert "looks like a rate" in " ".join(read(CLEAN.replace("oil", "Oil (bbl/d)")).notes)
 
 
 def test_format_options_reach_the_wells_file_and_the_plan(read, tmp_path):
@@ -144,10 +143,14 @@ def test_an_injector_planned_as_shut_in_does_not_carry_on():
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (CLEAN + "007,2020-02-29,5,0,0\n", {}, "'007' has two rows for 2020-02: line 3 .* and line 8"),
-        (CLEAN.replace("900", "-900"), {}, r"'oil' is negative \(-900\) for well '007' at line 3"),
-        (CLEAN.replace("600", "-600"), {}, "'injection' is negative .* 'I1' at line 6"),
-        (CLEAN.replace("900", "1e30"), {}, "1e.30 for well '007' at line 3"),
+        (CLEAN + "007,2020-02-01,5,0,0\n", {}, "'007' has two rows for 2020-02-01 .*line 3 .* and line 8"),
+        (CLEAN.replace("oil", "Oil (bbl/d)"), {}, "nothing says whether 'water' does"),
+        (CLEAN.replace("oil,water", "Oil (net),Oil (gross)"), {}, "could each be the oil"),
+        (CLEAN, {"rates": True, "volumes": True}, "not both"),
+        (CLEAN, {"dated": "middle"}, "must be start or end"),
+        (CLEAN, {"wide": ["oil", "gas"]}, "once for each file"),
+        (CLEAN.replace("-01,", "-01T23:00:00Z,"), {}, "timezone"),
+        ("date,P1,P2\n2020-01-01,1,2\n2020-02-01,2,3\n", {}, "If each column is a well"),
         (CLEAN + "007,2099-01-01,5,0,0\n", {}, "2099-01-01 of well '007' at line 8"),
         (CLEAN + ",2020-03-01,5,0,0\n", {}, "no well name at line 8"),
         (CLEAN, {"wells": "well,x,y\n007,0,0\n"}, r"'I1' \(line 5 .*no coordinates"),
@@ -159,7 +162,8 @@ def test_an_injector_planned_as_shut_in_does_not_carry_on():
         (CLEAN, {"known": "water"}, "cannot be known ahead"),
         (CLEAN, {"horizon": 0}, "from 1 to 2,000"),
         (CLEAN.replace("02-01", "01-08").replace("03-01", "01-15"), {}, "7 days apart"),
-        (CLEAN.replace("02-01", "04-01").replace("03-01", "07-01"), {}, "Most months have no rows"),
+        (CLEAN.replace("02-01", "04-01").replace("03-01", "07-01"), {}, "91 days apart"),
+        (CLEAN.replace("02-01", "06-01").replace("03-01", "12-01"), {"rates": True}, "a row a quarter"),
     ],
 )
 def test_a_mistake_is_named(read, text, options, message):
@@ -272,7 +276,7 @@ def test_reading_imports_no_tensorflow(tmp_path):
         ("volve.xlsx", {"sheet": "Monthly Production Data"}, 10_037_081),
         (
             "volve.xlsx",
-            {"sheet": "Daily Production Data", "well": "NPD_WELL_BORE_NAME", "target": "BORE_OIL_VOL"},
+            {"sheet": "Daily Production Data"},
             10_037_081,
         ),
     ],
@@ -280,4 +284,4 @@ def test_reading_imports_no_tensorflow(tmp_path):
 def test_volve_as_saved(shared_data, name, options, total):
     folder = shared_data / "as-saved"
     summary = kf.WellForecaster(wells=folder / "volve-wells.csv", **options).read(folder / name).summary()
-    assert (summary["wells"], round(summary["total"])) == (7, total)
+    assert (summary["wells"], summary["injectors"], round(summary["total"])) == (7, 2, total)

@@ -1,0 +1,1 @@
+"""From files in any layout to rows, each with a well and a date."""

@@ -1,0 +1,152 @@
+"""Open the files of a history or a plan, in whatever layout, as long tables."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kerasforecast.core.options import Format, listed
+from kerasforecast.core.wording import key, quoted
+from kerasforecast.errors import InputError
+from kerasforecast.io.sources.sheet import Sheet
+from kerasforecast.io.tables.bad_cells import blank_words
+from kerasforecast.io.tables.read_times import read_times
+from kerasforecast.io.tables.table import Table, read_sheets
+from kerasforecast.io.tables.time_columns import find_time_columns
+from kerasforecast.wells.data import WellColumns
+from kerasforecast.wells.options import WellOptions
+from kerasforecast.wells.reading.layouts import wide
+from kerasforecast.wells.reading.layouts.column_names import names_wells, well_columns
+from kerasforecast.wells.reading.layouts.rows import Rows
+from kerasforecast.wells.reading.layouts.totals import TOTAL, is_total
+
+
+def open_files(
+    source: Any, format: Format, options: WellOptions, trained: WellColumns | None = None, plan: bool = False
+) -> list[Rows]:
+    """Files with the same headings make one table, so that their dates and numbers are read alike."""
+    day_first = None
+    if trained:  # the order of day and month that held in training gives way if the new dates prove the other
+        day_first = trained.day_first if format.day_first is None else format.day_first
+        format = replace(format, day_first=None)
+    well = trained.well if trained else options.well
+    date = trained.date if trained else listed(options.date)
+    sheets = read_sheets(source, format)
+    measures = listed(options.wide)
+    all_wide = not trained and len(measures) == len(sheets)
+
+    groups: dict[Any, list[Sheet]] = {}
+    for number, sheet in enumerate(sheets):
+        headings = frozenset(map(key, sheet.headings or []))
+        is_long = not all_wide and (
+            key(well or "") in headings - {""} or any(map(names_wells, sheet.headings or []))
+        )
+        groups.setdefault((headings, is_injection_file(sheet.name)) if is_long else number, []).append(sheet)
+    others = [number for number in groups if isinstance(number, int)]
+    if measures and not plan and len(measures) != len(others) and (others or not trained):
+        raise InputError(
+            f"Give --wide once for each file that has a column for each well, in the files' order. There are "
+            f"{len(others)} such files, and --wide names {quoted(measures)}."
+        )
+
+    opened = []
+    for group, members in groups.items():
+        table = Table(members, format)
+        blank_words(table, options.missing)
+        when = _date_columns(table, date, must=not trained and len(groups) == 1)
+        if isinstance(group, int):
+            if well and not trained and not measures and len(groups) == 1:
+                table.find(well)
+            measure = measures[0 if plan else others.index(group)] if measures else None
+            if plan and table.has(measure or ""):
+                measure = None
+            table = _as_long(table, when, measure, listed(options.ignore), day_first)
+            opened.append(Rows(table, wide.WELL, [wide.DATE], np.zeros(len(table), int)))
+        else:
+            files = np.arange(len(members)).repeat([len(sheet.records) for sheet in members])
+            named = table.find(well) if well and table.has(well) else None
+            if well and not named and not trained and len(groups) == 1:
+                table.find(well)
+            opened.append(Rows(table, named or _well_column(table), when, files, day_first))
+    return opened
+
+
+def is_injection_file(name: str) -> bool:
+    return "inj" in name.casefold() and "prod" not in name.casefold()
+
+
+def find_injected_water(opened: list[Rows], named: str | None, plan: bool = False) -> None:
+    """'Water' is injected in the rows, or the whole file, of the injectors. In a plan it can be nothing else.
+
+    `named` is the column of injection, if that is known.
+    """
+    producing = [rows for rows in opened if _produces(rows)]
+    producers = {well for rows in producing for well in rows.wells}
+    for rows in opened:
+        if rows.fitting("injection") or len(water := rows.fitting("water")) != 1:
+            continue
+        if named and rows.named(named) not in (None, water[0]):
+            continue
+        injected, whose = rows.marked_as_injectors(), "the rows of injectors in"
+        if (plan or producing) and rows not in producing:
+            strangers = np.mean([well not in producers for well in rows.wells]) >= 0.5
+            if (
+                strangers
+                or is_injection_file(rows.table.name)
+                or all(other.fitting("water") for other in producing)
+            ):
+                injected, whose = np.ones(len(rows.table), bool), "all of"
+        if injected.any():
+            rows.take_as_injected(water[0], injected)
+            rows.table.note(
+                f"Took {water[0]!r} as injected water in {whose} {rows.table.name}.", routine=True
+            )
+
+
+def _produces(rows: Rows) -> bool:
+    fluids = [rows.columns[name] for part in ("oil", "gas") for name in rows.fitting(part)]
+    return any((rows.numbers(column) > 0).any() for column in fluids)
+
+
+def _date_columns(table: Table, wanted: list[str], must: bool) -> list[str]:
+    if wanted and (must or all(map(table.has, wanted))):
+        return table.find_all(wanted)
+    if found := find_time_columns(table):
+        return found
+    raise InputError(f"Found no date column among {quoted(table.names, 20)}. Name it with --date.")
+
+
+def _well_column(table: Table) -> str:
+    first, *others = well_columns(table) or [""]
+    if not first:
+        raise InputError(f"Found no well names in {table.name}. Name their column with --well.")
+    for other in others:
+        pairs = pd.DataFrame({"ours": table.text(first), "theirs": table.text(other)}).drop_duplicates()
+        pairs = pairs[(pairs != "").all(axis=1) & ~pairs["ours"].map(is_total)]
+        if pairs["ours"].duplicated().any() or pairs["theirs"].duplicated().any():
+            raise InputError(
+                f"{first!r} and {other!r} could each name the wells of {table.name}, and they give "
+                f"{pairs['ours'].nunique():,} and {pairs['theirs'].nunique():,}. Choose one with --well."
+            )
+    return first
+
+
+def _as_long(
+    table: Table, date: list[str], measure: str | None, ignore: list[str], day_first: bool | None
+) -> Table:
+    for name in date:
+        table.blank_out(name, [cell for cell in pd.unique(table.text(name)) if TOTAL.search(cell)])
+    times = read_times(table, date, usual_day_first=day_first)
+    names = wide.measured(table, date, ignore)
+    places = wide.by_headings(table, names)
+    if not places and measure:
+        places = wide.by_name(names, measure)
+    elif not places and not times.dropna().has_duplicates:
+        places = wide.of_one_well(table, names)
+    if not places:
+        raise InputError(
+            f"Found no well column among {quoted(table.names, 20)} of {table.name}. Name it with --well. "
+            "If each column is a well, say what they hold, such as --wide oil."
+        )
+    return wide.melted(table, places, times)

@@ -1,0 +1,57 @@
+"""Telling totals and subtotals from wells, by their names or by their numbers."""
+
+import re
+
+import numpy as np
+
+_WORDS = r"(sub|grand)?[ -]?totals?|sum|summe|gesamt|totale?s|итого|всего|合计|总计|小计"
+TOTAL = re.compile(rf"(?i)(?<![^\W_])({_WORDS})(?![^\W_])|^\W*all( \w+s)?\W*$")
+_GROUP = re.compile(r"(?i)\W*((whole |full )?field|average|mean)\W*")
+_WELL_OF_TOTAL = re.compile(r"(?i)total (?!for|of|pad|platform|block|group|area|zone|[-:(]).*\d.*")
+LEAST_MONTHS = 6
+
+
+def is_total(name: str) -> bool:
+    """'Total', 'North subtotal' and 'Total for pad 2' are. 'Total E&P 1-23H' is a company's well."""
+    return bool(_GROUP.fullmatch(name) or (TOTAL.search(name) and not _WELL_OF_TOTAL.fullmatch(name)))
+
+
+def sums_of_others(values: np.ndarray, names: list[str]) -> np.ndarray:
+    """Which series of [series, months] add up those just before them, just after them, or all the others.
+
+    Unless its name is blank or suspect, it must have parts whose shares vary: of three steady
+    injectors, one may well take as much as the other two.
+    """
+    suspect = [not name or bool(TOTAL.search(name)) for name in names]
+    found = np.zeros(len(values), bool)
+    rounding = 0.5 * (values == values.round()).all()
+    # Placeholders and corrections spoil a few months, so candidates are picked by a few months each.
+    probes = np.argsort((values > 0).sum(axis=0), kind="stable")[::-1][:9]
+
+    def adds_up(series: int, parts: np.ndarray) -> bool:
+        whole, months = values[series], values[series] > 0
+        pieces = values[parts[values[parts].any(axis=1)]][:, months]
+        if len(pieces) < 2 or months.sum() < LEAST_MONTHS:
+            return False
+        close = (
+            np.abs(pieces.sum(axis=0) - whole[months]) <= 1e-3 * whole[months] + rounding * len(pieces) ** 0.5
+        )
+        shares = pieces[:, close] / whole[months][close]
+        exact = np.median(whole[months]) > 100 * rounding * len(pieces) ** 0.5
+        return close.mean() >= 0.9 and bool(suspect[series] or (exact and shares.std(axis=1).max() > 0.01))
+
+    for order in (np.arange(len(values)), np.arange(len(values))[::-1]):
+        order = order[~found[order]]
+        running = np.vstack([np.zeros(len(probes)), values[order][:, probes].cumsum(axis=0)])
+        wanted = running[:-1] - values[order][:, probes] * (1 + 1e-3) - rounding
+        # For each series and month, the first of the run of series before it that adds up to no more.
+        starts = np.column_stack([np.searchsorted(running[:, m], wanted[:, m]) for m in range(len(probes))])
+        starts = np.sort(starts, axis=1)[:, len(probes) // 2]
+        gaps = np.abs(running[:-1] - running[np.minimum(starts, len(order))] - values[order][:, probes])
+        near = (gaps <= 2e-3 * values[order][:, probes] + 10 * rounding).mean(axis=1) > 0.5
+        for place in np.flatnonzero(near & values[order][:, probes].any(axis=1)):
+            found[order[place]] = adds_up(order[place], order[starts[place] : place])
+    rest = np.flatnonzero(~found)
+    largest = rest[np.median(values[rest][:, probes], axis=1).argmax()]
+    found[largest] = adds_up(largest, rest[rest != largest])
+    return found

@@ -1,0 +1,140 @@
+"""Tables with no column of well names: a column for each well, or a file for each."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kerasforecast.core.wording import quoted
+from kerasforecast.errors import InputError
+from kerasforecast.io.sources.sheet import Cells, Sheet
+from kerasforecast.io.tables.table import Table
+from kerasforecast.io.tables.time_columns import calendar_part
+from kerasforecast.wells.reading.layouts.column_names import ELAPSED, plain
+from kerasforecast.wells.reading.layouts.headings import FLUIDS, VECTOR, is_plain, read_heading
+
+WELL, DATE = "well", "date"
+_SEPARATORS = r"\s:_.,|()\[\]-"
+_WELL_VECTOR = re.compile(r"(W[A-Z][A-Z0-9]{2,6})(?:\.\d+|[:( _]\s*(.+?)\)?)?")
+
+Places = dict[str, tuple[str, str]]  # for each of a table's columns, its well and its measure
+
+
+def measured(table: Table, date: list[str], ignore: list[str]) -> list[str]:
+    """The columns that could be some well's."""
+    others = [*date, *(table.find(name) for name in ignore if table.has(name))]
+    return [
+        name
+        for name in table.names
+        if name not in others and not calendar_part(name) and table.kind(name) in ("number", "empty")
+    ]
+
+
+def by_headings(table: Table, names: list[str]) -> Places:
+    """From headings such as 'WOPR:P1', 'P1 oil' and 'Oil (P1)'. Empty if they are not of that kind."""
+    return _vectors(table, names) or _pairs(names)
+
+
+def by_name(names: list[str], measure: str) -> Places:
+    return {name: (_without_unit(name)[0], measure) for name in names if plain(name) not in ELAPSED}
+
+
+def of_one_well(table: Table, names: list[str]) -> Places:
+    """A file of one well is named for it. Empty if the headings are no measures."""
+    if not any(read_heading(name).part in FLUIDS for name in names):
+        return {}
+    return {name: (Path(table.name).stem, name) for name in names}
+
+
+def melted(table: Table, places: Places, times: pd.DatetimeIndex) -> Table:
+    """The long table with a row for each well and date."""
+    wells = {well: index for index, well in enumerate(dict.fromkeys(well for well, _ in places.values()))}
+    values: dict[str, np.ndarray] = {}
+    said: dict[str, str] = {}
+    for (well, measure), count in Counter(places.values()).items():
+        if count > 1:
+            raise InputError(
+                f"{table.name} has {count} columns of {measure!r} for {well!r}. --ignore all but one."
+            )
+    for name, (well, measure) in places.items():
+        if measure not in values:
+            values[measure] = np.full((len(wells), len(table)), np.nan)
+        values[measure][wells[well]] = table.numbers(name)
+        units = [_without_unit(name)[1], *filter(is_plain, table.under.get(name, []))]
+        unit = " ".join(filter(None, units))
+        if unit and read_heading(f"oil ({said.setdefault(measure, unit)})") != read_heading(f"oil ({unit})"):
+            raise InputError(
+                f"{table.name} has {measure!r} in {said[measure]!r} and in {unit!r}. Use one unit."
+            )
+    for name in table.names:
+        if plain(name) in ELAPSED and name not in places and table.kind(name) == "number":
+            values[name] = np.tile(table.numbers(name), (len(wells), 1))
+
+    rows = np.tile(np.arange(len(table)), len(wells))
+    columns: list[Cells] = [pa.array(list(wells)).take(np.arange(len(wells)).repeat(len(table))), times[rows]]
+    names = list(wells)
+
+    def locate(record: int) -> str:
+        line = table.place(int(rows[record])).removesuffix(f" of {table.name}")
+        return f"{line}, for {names[record // len(table)]!r},"
+
+    columns += [each.ravel() for each in values.values()]
+    sheet = Sheet(table.name, [WELL, DATE, *values], columns, np.arange(len(rows)), locate, notes=table.notes)
+    sheet.under = [["", "", *(said.get(measure, "") for measure in values)]]
+    long = Table([sheet], table.format)
+    long.day_first = table.day_first
+    if left := [
+        name
+        for name in table.names
+        if name not in places
+        and name not in values
+        and table.kind(name) == "number"
+        and not calendar_part(name)
+    ]:
+        long.note(f"Left out, as they are no well's: {quoted(left)}.", routine=True)
+    return long
+
+
+def _without_unit(name: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]", name)
+    return (found[1], found[2]) if found and is_plain(found[2]) else (name, "")
+
+
+def _vectors(table: Table, names: list[str]) -> Places:
+    """A simulator puts the well after the keyword, or in a row under it."""
+    places = {}
+    for name in names:
+        if found := _WELL_VECTOR.fullmatch(_without_unit(name)[0]):
+            under = [cell for cell in table.under.get(name, [])[-1:] if not is_plain(cell)]
+            for well in [found[2]] if found[2] else under:
+                places[name] = (well, found[1])
+    return places if any(VECTOR.fullmatch(measure) for _, measure in places.values()) else {}
+
+
+def _pairs(names: list[str]) -> Places:
+    cuts = {name: _cuts(_without_unit(name)[0]) for name in names}
+    places = {}
+    for name, each in cuts.items():
+        # 'Inj 1' and 'WI-2' are wells.
+        fitting = [cut for cut in each if read_heading(cut[1]).part and plain(cut[1]) not in ("inj", "wi")]
+        if fitting := [cut for cut in fitting if is_plain(cut[1]) and not is_plain(cut[0])]:
+            places[name] = max(fitting, key=lambda cut: len(cut[1]))
+    if max(Counter(measure for _, measure in places.values()).values(), default=0) < 2:
+        return {}
+    wells = {well for well, _ in places.values()}
+    others = {name: cut for name, each in cuts.items() for cut in each if cut[0] in wells}
+    return {name: places.get(name) or others[name] for name in names if name in others}
+
+
+def _cuts(heading: str) -> list[tuple[str, str]]:
+    """Each way to read a heading as a well and a measure."""
+    cuts = []
+    for gap in re.finditer(f"[{_SEPARATORS}]+", heading):
+        left, right = heading[: gap.start()], heading[gap.end() :]
+        right = right.rstrip(")]") if re.search(r"[(\[]", gap[0]) else right
+        if left and right:
+            cuts += [(left, right), (right, left)]
+    return cuts
