@@ -29,6 +29,21 @@ def compile_trainer(
     )
     # Variables made during the first step would have that step traced twice.
     trainer.optimizer.build(trainer.trainable_variables)
+    if isinstance(trainer.distribute_strategy, tf.distribute.MultiWorkerMirroredStrategy):
+        _mend_for_workers(trainer)
+
+
+def _mend_for_workers(trainer: keras.Model) -> None:
+    """With several workers, Keras 3.16 crashes twice as it averages over them."""
+    # First over a batch, to build what is built already.
+    trainer._maybe_symbolic_build = lambda *_, **__: None
+
+    # Then over a step's losses, along an axis that they lack.
+    def with_axis(step: Callable[[Any], dict[str, Any]], batch: Any) -> dict[str, Any]:
+        return {name: value[None] for name, value in step(batch).items()}
+
+    trainer.train_step = partial(with_axis, trainer.train_step)
+    trainer.test_step = partial(with_axis, trainer.test_step)
 
 
 def _optimizer(chosen: str | dict[str, Any] | None, settings: Settings) -> keras.Optimizer:
