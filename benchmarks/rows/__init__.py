@@ -1,6 +1,6 @@
 """What is compared with what, and the target for each."""
 
-from benchmarks.rows import influence, sensors, shared, wells
+from benchmarks.rows import influence, sensors, serving, shared, wells
 
 SECTIONS = {
     "sensors": sensors.accuracy,
@@ -9,6 +9,7 @@ SECTIONS = {
     "wells-speed": wells.speed,
     "influence": influence.accuracy,
     "influence-speed": influence.speed,
+    "serving": serving.start,
     "search": shared.search,
     "size": shared.size,
 }
