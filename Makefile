@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint wheel
+.PHONY: demo test lint wheel resolve lowest
 
 demo: .venv/product
 	$(BIN)/kerasforecast demo
@@ -16,6 +16,17 @@ lint: .venv/tests
 
 wheel:
 	PYTHON=$(PYTHON) .ci/check-install
+
+resolve: .venv/uv
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/check-resolve
+
+lowest: .venv/uv
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/check-lowest $(TESTS)
+
+.venv/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install uv
+	touch $@
 
 .venv/product: setup.cfg
 	$(PYTHON) -m venv .venv
