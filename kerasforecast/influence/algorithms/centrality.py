@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-import igraph
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -53,10 +52,6 @@ class Distances:
 
 def _pivots(nodes: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).choice(nodes, PIVOTS, replace=False)
-
-
-def as_igraph(adjacency: csr_array) -> igraph.Graph:
-    return igraph.Graph(adjacency.shape[0], np.column_stack(adjacency.nonzero()), directed=True)
 
 
 def pagerank(adjacency: csr_array, damping: float = 0.85) -> np.ndarray:

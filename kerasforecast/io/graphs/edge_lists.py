@@ -6,17 +6,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kerasforecast.core.wording import counted, key, one_spelling, quoted
 from kerasforecast.errors import InputError
+from kerasforecast.io.graphs import edge_list_checks as checks
 from kerasforecast.io.graphs.edge_values import EdgeValues
 from kerasforecast.io.graphs.graph import Listing
 from kerasforecast.io.graphs.options import GraphOptions
+from kerasforecast.io.parsing.numbers import matches
 from kerasforecast.io.sources.header_detection import is_footer
+from kerasforecast.io.sources.sheet import as_text
 from kerasforecast.io.tables.table import Table, read_table
 
 _SOURCE = re.compile(r"(source|src|from|origin|sender)(node)?(id)?")
 _TARGET = re.compile(r"(target|dst|dest|destination|to|receiver|recipient)(node)?(id)?")
+_DIRECTIONS = [("type", "directed", ["undirected", "mutual"]), ("directed", "true", ["false"])]
 
 
 def read_edge_list(source: Any, options: GraphOptions) -> Listing:
@@ -26,31 +32,62 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     if len(table) < 100 and all(re.match(r"[#%](?!\w)", cell) for cell in table.text(table.names[0])):
         raise InputError(f"{table.name} has comments but no edges.")
     directed = _is_directed(table)
-    ends = _end_columns(table, options)
-    cells = np.column_stack([table.text(name) for name in ends])
-    if not table.has_header and not given and not isinstance(source, pd.DataFrame):
-        _check_first_row(table, cells)
-    if "header_row" in options.from_training and table.has_header and not isinstance(source, pd.DataFrame):
-        _check_trained_header(table, ends, cells)
-    _match_whole_numbers(cells)
+    names = _end_columns(table, options)
+    ids, ends = _numbered(table, names)
+    is_file = not isinstance(source, pd.DataFrame)
+    checks.check_rounding(table, names, ids, ends)
+    if is_file and not table.has_header and directed is None:
+        ends[: (counts := checks.count_rows(table, ids, ends, bool(given)))] = -1
+        if not given:
+            checks.check_relations(table)
+        if not given and not counts:
+            checks.check_first_row(table, ids, ends)
+    if is_file and table.has_header and "header_row" in options.from_training:
+        checks.check_trained_header(table, names, ids)
+    if len(ends) > 1 and (ends[-1] < 0).any() and is_footer(np.append(ids, "")[ends[-1]].tolist(), 1):
+        ends[-1] = -1  # a line of totals names no node
 
-    if len(cells) > 1 and not cells[-1].all() and is_footer(cells[-1].tolist(), 1):
-        cells[-1] = ""  # a line of totals names no node
-    numbers, ids = pd.factorize(np.where(cells == "", np.nan, cells).ravel())
-    same, ids = pd.factorize(np.array(one_spelling(ids.tolist()), object))  # across the two columns
-    numbers = np.append(same, -1)[numbers].reshape(-1, 2)
-    whole = (numbers >= 0).all(axis=1)
-    if not whole.all():
+    rows = np.flatnonzero((ends >= 0).all(axis=1))
+    if len(half := np.flatnonzero((ends[:, 0] < 0) != (ends[:, 1] < 0))):
         table.note(
-            f"{counted((~whole).sum(), 'row')} with a blank end added no edge, first on "
-            f"{table.place(int(whole.argmin()))}. A node that is named there is kept."
+            f"{counted(len(half), 'row')} with a blank end added no edge, first on "
+            f"{table.place(int(half[0]))}. A node that is named there is kept."
         )
-    values = _values(table, ends, np.flatnonzero(whole))
-    if all(_holds_numbers(source, table, name) for name in ends):
+    if re.match(r"%\s*a?sym\s+dynamic", _first_comment(table)) and len(table.names) > 2:
+        rows, values = _still_there(table, ends, rows, bool(directed)), EdgeValues()
+    else:
+        values = _values(table, names, rows)
+    used = np.bincount(ends.ravel() + 1, minlength=len(ids) + 1)[1:] > 0
+    ids, ends = ids[used], (np.cumsum(used) - 1)[ends[rows]]
+    if all(_holds_numbers(source, table, name) for name in names):
         ids = pd.to_numeric(ids)
-    return Listing(
-        table.name, ids.tolist(), numbers[whole, 0], numbers[whole, 1], values, directed, table.notes
-    )
+    directed = directed[rows] if isinstance(directed, np.ndarray) else directed
+    return Listing(table.name, ids.tolist(), ends[:, 0], ends[:, 1], values, directed, table.notes)
+
+
+def _numbered(table: Table, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct ids, and for each row the positions of its two among them, or -1 for a blank."""
+    columns = [as_text(table.cells(name)) for name in names]
+    # A column with a blank is often saved as 2.0 beside the other column's 2.
+    if any(matches(column[:100], r"^\d+$").any() for column in columns):
+        for side, column in enumerate(columns):
+            if all(matches(part, r"^(-?\d+\.0)?$").all() for part in (column[:100], column)):
+                columns[side] = pc.replace_substring(column, ".0", "")
+    encoded = pa.concat_arrays(columns).dictionary_encode()
+    spelled = np.array(one_spelling(encoded.dictionary.to_pylist()), object)
+    same, ids = pd.factorize(np.where(spelled == "", np.nan, spelled))
+    return ids, same[encoded.indices.to_numpy()].reshape(2, -1).T
+
+
+def _still_there(table: Table, ends: np.ndarray, rows: np.ndarray, directed: bool) -> np.ndarray:
+    """KONECT's dynamic files add an edge with +1, and remove it with -1. A fourth column gives the time."""
+    if len(table.names) > 3:
+        rows = rows[np.argsort(table.numbers(table.names[3])[rows], kind="stable")]
+    pairs = pd.DataFrame(ends[rows] if directed else np.sort(ends[rows]))
+    last = rows[~pairs.duplicated(keep="last").to_numpy()]
+    kept = last[~(table.numbers(table.names[2], strict=True)[last] < 0)]
+    table.note(f"Read the graph as it ends, without {counted(len(last) - len(kept), 'removed edge')}.", True)
+    return kept
 
 
 def _has_numbered_columns(source: Any) -> bool:
@@ -63,16 +100,24 @@ def _holds_numbers(source: Any, table: Table, name: str) -> bool:
     return nullable or isinstance(table.cells(name), np.ndarray)
 
 
-def _is_directed(table: Table) -> bool:
-    """KONECT and SNAP say so in their first comment, and Gephi in a column."""
-    first = table.preamble[0] if table.preamble else ""
+def _first_comment(table: Table) -> str:
+    return table.preamble[0] if table.preamble else ""
+
+
+def _is_directed(table: Table) -> bool | np.ndarray | None:
+    """KONECT and SNAP say so in their first comment, and Gephi in a column. None if nothing says."""
+    first = _first_comment(table)
     if re.match(r"%\s*bip\b", first):
         raise InputError(
             f"{table.name} is bipartite: its two columns number different nodes. Give one side other ids."
         )
-    if table.has("type") and {kind.lower() for kind in table.text("type")} == {"undirected"}:
-        return False
-    return not re.match(r"%\s*sym\b|#\s*Undirected graph", first)
+    for name, one_way, two_way in _DIRECTIONS:
+        if table.has(name):
+            said = pc.utf8_lower(as_text(table.cells(name)))
+            if (kinds := set(said.unique().to_pylist()) - {""}) and kinds <= {one_way, *two_way}:
+                return ~pc.is_in(said, pa.array(two_way)).to_numpy(zero_copy_only=False)
+    found = re.match(r"%\s*(a)?sym\b|#\s*(?:Undirected|(D)irected) graph", first)
+    return any(found.groups()) if found else None
 
 
 def _end_columns(table: Table, options: GraphOptions) -> list[str]:
@@ -117,47 +162,6 @@ def _find(table: Table, name: Any) -> str:
     if not table.has(str(name)) and str(name).isdecimal() and 1 <= int(name) <= len(table.names):
         return table.names[int(name) - 1]
     return table.find(str(name))
-
-
-def _match_whole_numbers(cells: np.ndarray) -> None:
-    """A column with a blank is often saved as 2.0 beside the other column's 2."""
-    for ends in cells.T:
-        if next(filter(None, ends), "").endswith(".0"):
-            text = pd.Series(ends, dtype=str)
-            if text.str.fullmatch(r"(-?\d+\.0)?").all() and any(
-                end.isdecimal() for end in cells[:100].ravel()
-            ):
-                ends[:] = text.str.removesuffix(".0")
-
-
-def _check_first_row(table: Table, cells: np.ndarray) -> None:
-    """Refuse a table with no header that could as well be something other than a list of edges."""
-    is_square = len(table.names) == len(table) > 2
-    if not cells[0, 0] or (is_square and all({*table.text(name)} <= {"0", "1"} for name in table.names)):
-        raise InputError(
-            f"{table.name} looks like a matrix, or a table saved with its row numbers. Give a row for each "
-            "edge, and name its ends with --source and --target (and --header-row 1 for numbered headings)."
-        )
-    # Headings are words that never come up again, or a pair such as user1, user2 among ids of other forms.
-    stems = {cell.rstrip("0123456789") for cell in cells[0]}
-    is_pair = len(stems) == 1 and not any(cell.startswith(*stems) for cell in cells[1:1000].ravel())
-    words = is_pair or all(cell and not any(map(str.isdigit, cell)) for cell in cells[0])
-    if words and len(cells) > 1 and not any((cells[1:] == cell).any() for cell in cells[0]):
-        raise InputError(
-            f"{quoted(cells[0].tolist())} on {table.place(0)} could be headings or an edge. For headings, "
-            "name them with --source and --target. For an edge, give --source 1 --target 2."
-        )
-
-
-def _check_trained_header(table: Table, ends: list[str], cells: np.ndarray) -> None:
-    """The row that held the training file's headings may hold an edge in this one."""
-    if not any((cells == name).any() for name in ends):
-        return
-    doubt = f"Took {quoted(ends)} in {table.name} for headings, by the --header-row of training"
-    are_ids = all(map(str.isdecimal, ends)) and ends not in (["0", "1"], ["1", "2"])
-    if are_ids or table.preamble:
-        raise InputError(f"{doubt}, but they name nodes.")
-    table.note(f"{doubt}. If they are an edge, put a row of headings above it.")
 
 
 def _values(table: Table, ends: list[str], rows: np.ndarray) -> EdgeValues:

@@ -31,19 +31,24 @@ class EdgeValues:
         return next((known[key(name)] for name in names if key(name) in known), None)
 
 
-def from_attributes(attributes: Mapping[str, Sequence[Any] | np.ndarray]) -> EdgeValues:
-    """From a value or None for each edge. Numbers may come as text."""
+def from_attributes(attributes: Mapping[str, Sequence[Any]]) -> EdgeValues:
+    """From a value or None for each edge."""
+    firsts = {name: next((v for v in values if v is not None), None) for name, values in attributes.items()}
+    numeric = [name for name, first in firsts.items() if is_numeric(name, first)]
+    return EdgeValues({name: partial(as_floats, attributes[name]) for name in numeric})
 
-    def numbers(name: str) -> np.ndarray:
-        return pd.to_numeric(pd.Series(attributes[name], dtype=object), errors="coerce").to_numpy(float)
 
-    def is_numeric(name: str) -> bool:
-        first = next((value for value in attributes[name] if value is not None), None)
-        with suppress(ValueError):
-            return isinstance(float(first) if isinstance(first, str) else first, Real)
-        return key(name) in ("weight", *_CHANCES)
+def is_numeric(name: str, first: Any) -> bool:
+    """By a column's name, or by its first value."""
+    return key(name) in ("weight", *_CHANCES) or not np.isnan(as_floats([first])[0])
 
-    return EdgeValues({name: partial(numbers, name) for name in attributes if is_numeric(name)})
+
+def as_floats(values: Sequence[Any]) -> np.ndarray:
+    """Numbers may come as text. Anything else is NaN."""
+    with suppress(ValueError, TypeError):
+        return np.fromiter(values, float, len(values))
+    plain = [value if isinstance(value, Real | str) else None for value in values]
+    return pd.to_numeric(pd.Series(plain, dtype=object), errors="coerce").to_numpy(float)
 
 
 def choose_values(

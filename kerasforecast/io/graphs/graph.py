@@ -1,8 +1,7 @@
 """A directed graph, in one form whatever it was read from."""
 
 import hashlib
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from kerasforecast.io.graphs.edge_values import EdgeValues, choose_values
 from kerasforecast.io.graphs.options import GraphOptions
 from kerasforecast.limits import check_limit
 
-_WHOLE_NUMBER = re.compile(r"\d+")
+_ENOUGH_PAIRS = 20  # to be in order by design, and not by chance
 
 
 class Attribute(NamedTuple):
@@ -84,8 +83,23 @@ class Listing:
     sources: np.ndarray
     targets: np.ndarray
     values: EdgeValues
-    directed: bool | np.ndarray  # for all edges, or for each
+    directed: bool | np.ndarray | None  # for all edges, or for each; None if the file does not say
     notes: Notes = field(default_factory=Notes)
+
+
+def best_ids(own: Sequence[Any], names: Mapping[str, Sequence[Any]], notes: Notes) -> Sequence[Any]:
+    """The first of the fullest `names` that tells all nodes apart. A node with none keeps its `own` id."""
+    blanks = {name: sum(value is None or value == "" for value in values) for name, values in names.items()}
+    for name in sorted(names, key=blanks.__getitem__):
+        if blanks[name] < len(own):
+            ids = [
+                id if value is None or value == "" else value
+                for id, value in zip(own, names[name], strict=True)
+            ]
+            if len(set(map(str, ids))) == len(ids):
+                return ids
+            notes.add(f"Several nodes have the same {name}, so it is not their id.")
+    return own
 
 
 def build_graph(listing: Listing, options: GraphOptions, weighted: bool | None) -> Graph:
@@ -98,9 +112,12 @@ def build_graph(listing: Listing, options: GraphOptions, weighted: bool | None) 
         raise InputError(f"{listing.name} has {what}. Ranking needs at least one edge between two nodes.")
     notes = Notes(listing.notes)
     weights, chances = choose_values(listing.values, options, weighted, listing.name, notes)
+    if listing.directed is None and options.undirected is None and not options.reverse:
+        _check_order(listing.name, ids, sources, targets)
     if options.reverse:
         sources, targets = targets, sources
-    two_way = np.broadcast_to(np.logical_not(listing.directed) | bool(options.undirected), len(sources))
+    directed = True if listing.directed is None else listing.directed
+    two_way = np.broadcast_to(np.logical_not(directed) | bool(options.undirected), len(sources))
     if two_way.all():
         notes.add("The graph is undirected, so each edge runs both ways.", routine=True)
     elif two_way.any():
@@ -123,6 +140,37 @@ def build_graph(listing: Listing, options: GraphOptions, weighted: bool | None) 
     return Graph(listing.name, ids, edges, summed, notes, weights is not None, chances)
 
 
+def _check_order(name: str, ids: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> None:
+    """Ties with no direction are often saved once each, with their ends in order.
+
+    Chains, trees, and lists in which no node is at both ends are in order by nature.
+    """
+    apart = sources != targets
+    sources, targets = sources[apart], targets[apart]
+    sent, received = (np.bincount(ends, minlength=len(ids)) for ends in (sources, targets))
+    if len(sources) < _ENOUGH_PAIRS or min(sent.max(), received.max()) < 2 or not (sent * received).any():
+        return
+    # Most lists are out of order within their first rows, which saves sorting the ids.
+    for order in (_as_numbered, str, str.casefold, lambda id: (len(id), id)):
+        if all(_one_way(ids, order, sources[:rows], targets[:rows]) for rows in (200, None)):
+            raise InputError(
+                f"Every pair in {name} is in the order of its ids, and none is listed both ways, as when "
+                "ties with no direction are saved once. If they run both ways, give --undirected. If not, "
+                "give --no-undirected."
+            )
+
+
+def _one_way(ids: np.ndarray, order: Callable[[str], Any], sources: np.ndarray, targets: np.ndarray) -> bool:
+    nodes, ends = np.unique(np.append(sources, targets), return_inverse=True)
+    keys = [order(str(id)) for id in ids[nodes]]
+    first, second = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))[ends].reshape(2, -1)
+    return bool((first < second).all() or (first > second).all())
+
+
+def _as_numbered(name: str) -> tuple[float, str]:
+    return len(name) if name.isdecimal() else np.inf, name
+
+
 def _any_try(edge: np.ndarray, chances: np.ndarray, count: int) -> np.ndarray:
     """Each repeat of an edge is another try. This is the chance that any of them succeeds."""
     misses = np.ones(count)
@@ -137,6 +185,6 @@ def _in_order(listing: Listing) -> tuple[np.ndarray, np.ndarray]:
     if index.has_duplicates:
         twice = index[index.duplicated()].unique().tolist()
         raise InputError(f"{listing.name} has several nodes called {quoted(twice)}. Give each its own id.")
-    keys = [(len(name) if _WHOLE_NUMBER.fullmatch(name) else np.inf, name) for name in names]
+    keys = list(map(_as_numbered, names))
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.int64)
     return np.fromiter(listing.ids, object, len(names))[order], np.argsort(order)

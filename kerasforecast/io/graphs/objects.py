@@ -1,32 +1,24 @@
 """Graphs held by igraph, networkx or SciPy."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import igraph
 import numpy as np
 from scipy.sparse import coo_array
 
 from kerasforecast.core.notes import Notes
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.edge_values import EdgeValues, from_attributes
-from kerasforecast.io.graphs.graph import Listing
+from kerasforecast.io.graphs.graph import Listing, best_ids
 from kerasforecast.limits import check_limit
 
 
-def from_igraph(graph: igraph.Graph, name: str, id_attributes: Sequence[str] = ("name",)) -> Listing:
-    """Ids come from the first of `id_attributes` that tells all nodes apart, or else are positions."""
-    ids, notes = list(range(graph.vcount())), Notes()
-    for attribute in id_attributes:
-        if attribute in graph.vs.attributes():
-            values = [_whole(value) for value in graph.vs[attribute]]
-            if len(set(values) - {None, ""}) == len(values):
-                ids = values
-                break
-            notes.add(f"The nodes' {attribute!r} is blank or repeated for some, so it is not their id.")
+def from_igraph(graph: Any) -> Listing:
+    notes = Notes()
+    names = {"name": list(map(_whole, graph.vs["name"]))} if "name" in graph.vs.attributes() else {}
+    ids = best_ids(range(graph.vcount()), names, notes)
     ends = np.array(graph.get_edgelist(), dtype=np.int64).reshape(-1, 2)
-    attributes = {column: graph.es[column] for column in graph.es.attributes()}
-    return Listing(name, ids, ends[:, 0], ends[:, 1], from_attributes(attributes), graph.is_directed(), notes)
+    values = from_attributes({column: graph.es[column] for column in graph.es.attributes()})
+    return Listing("the graph", ids, ends[:, 0], ends[:, 1], values, graph.is_directed(), notes)
 
 
 def from_networkx(graph: Any) -> Listing:

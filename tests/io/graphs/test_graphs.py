@@ -1,4 +1,3 @@
-import gzip
 from collections import Counter
 
 import igraph
@@ -14,21 +13,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.options import GraphOptions
 from kerasforecast.io.graphs.read import read_graph
 from kerasforecast.limits import LIMITS
-
-
-def edges_of(graph):
-    return {tuple(graph.ids[edge]): weight for edge, weight in zip(graph.edges, graph.weights, strict=True)}
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="edges.txt", weighted=True, **options):
-        content = text.encode()
-        (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
-        return read_graph(tmp_path / name, GraphOptions(**options), weighted)
-
-    return read
-
+from tests.io.graphs.helpers import edges_of
 
 GML = """graph [ directed 1 node [ id 1 ] node [ id 2 ] node [ id 3 ]
 edge [ source 1 target 2 weight 2 ] edge [ source 2 target 3 weight -1 ]
@@ -123,8 +108,7 @@ def test_columns_can_be_named_or_numbered(read):
         ("a.txt", "% bip unweighted\n1 1\n1 2\n", "bipartite"),
         ("a.gml", "graph [ node [ id 1 ] ]", "no edges"),
         ("a.gml", GML[:60], "cannot be read as GML"),
-        ("a.graphml", "<html>", "cannot be read as GraphML"),
-        ("a.net", "*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n", "mixes"),
+        ("a.graphml", "<graphml><graph>", "cannot be read as GraphML"),
         ("a.net", "*Vertices 900000000\n*Arcs\n1 2\n", "the limit is 2,000,000"),
         ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 2\n", "square"),
         ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n9 9 9000000000\n1 2\n", "the limit"),
@@ -184,6 +168,10 @@ def test_row_order_and_container_make_no_difference(tmp_path_factory, rows, rand
         ("as-saved/polblogs.gml", 1490, 19024, 3),
         ("as-saved/polblogs.graphml", 1490, 19024, 3),
         ("as-saved/polblogs.mtx", 1490, 19025, 3),
+        ("as-saved/Ragusa16.net", 24, 81, 10),
+        ("as-saved/B01.NET", 18, 37, 2),
+        ("as-saved/Chesapeake.paj", 39, 177, 1),
+        ("as-saved/airlines-sample.gexf", 235, 2594, 0),
         ("networks/out.moreno_health_health", 2539, 12969, 0),
         ("networks/soc-sign-bitcoinotc.csv", 5881, 35592, 0),
         ("networks/Wiki-Vote.txt", 7115, 103689, 0),

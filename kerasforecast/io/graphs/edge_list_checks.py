@@ -1,0 +1,122 @@
+"""What looks like a list of edges and is not: headings, a matrix, counts, relations, rounded ids."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kerasforecast.core.wording import quoted
+from kerasforecast.errors import InputError
+from kerasforecast.io.parsing.numbers import matches
+from kerasforecast.io.sources.sheet import as_text
+from kerasforecast.io.tables.table import Table
+
+_SAMPLE = 10_000  # rows
+
+
+def check_first_row(table: Table, ids: np.ndarray, ends: np.ndarray) -> None:
+    """Refuse a table with no header that could as well be something other than a list of edges."""
+    cells = np.append(ids, "")[ends[:1000]]
+    is_square = len(table.names) == len(table) > 2
+    if not cells[0, 0] or (is_square and all(_is_matrix_column(table, name) for name in table.names)):
+        raise InputError(
+            f"{table.name} looks like a matrix, or a table saved with its row numbers. Give a row for each "
+            "edge, and name its ends with --source and --target (and --header-row 1 for numbered headings)."
+        )
+    # Headings are words that never come up again, or a pair such as user1, user2 among ids of other forms.
+    stems = {cell.rstrip("0123456789") for cell in cells[0]}
+    is_pair = len(stems) == 1 and not any(cell.startswith(*stems) for cell in cells[1:].ravel())
+    words = is_pair or all(cell and not any(map(str.isdigit, cell)) for cell in cells[0])
+    if words and len(cells) > 1 and not np.isin(ends[1:], ends[0]).any():
+        raise InputError(
+            f"{quoted(cells[0].tolist())} on {table.place(0)} could be headings or an edge. For headings, "
+            "name them with --source and --target. For an edge, give --source 1 --target 2."
+        )
+
+
+def _is_matrix_column(table: Table, name: str) -> bool:
+    """Of zeros and ones, or of any numbers with 0 on the diagonal."""
+    text = table.text(name)
+    return {*text} <= {"0", "1"} or bool(re.fullmatch(r"0(\.0*)?(e\+00)?", text[table.names.index(name)]))
+
+
+def check_trained_header(table: Table, names: list[str], ids: np.ndarray) -> None:
+    """The row that held the training file's headings may hold an edge in this one."""
+    if not set(names) & set(ids):
+        return
+    doubt = f"Took {quoted(names)} in {table.name} for headings, by the --header-row of training"
+    are_ids = all(map(str.isdecimal, names)) and names not in (["0", "1"], ["1", "2"])
+    if are_ids or table.preamble:
+        raise InputError(f"{doubt}, but they name nodes.")
+    table.note(f"{doubt}. If they are an edge, put a row of headings above it.")
+
+
+def check_relations(table: Table) -> None:
+    """In `ann likes bob`, one of the first two columns has a few words that the others never use."""
+    names = table.names[:3]
+    if len(names) < 3:
+        return
+    rows = np.arange(0, len(table), len(table) // _SAMPLE + 1)
+    found = [set(as_text(table.cells(name).take(rows)).to_pylist()) - {""} for name in names]
+    for relation, end in ((1, 0), (0, 1)):
+        few, nodes, third = found[relation], found[end], found[2]
+        is_apart = 2 * len(few & (nodes | third)) < len(few)
+        is_named = table.kind(names[2]) == "text" and len(few) < len(third)
+        if is_apart and (len(few) <= len(nodes & third) or is_named):
+            raise InputError(
+                f"Column {relation + 1} of {table.name}, with {quoted(sorted(few), 3)}, looks like a kind of "
+                f"edge and not a node. If so, give --source {end + 1} --target 3. If not, give --source 1 "
+                "--target 2."
+            )
+
+
+def count_rows(table: Table, ids: np.ndarray, ends: np.ndarray, named: bool) -> int:
+    """How many rows at the top count the nodes and the edges. `named` takes a doubtful row for an edge."""
+    rows = 1 + int(len(ends) > 2 and (ends[:2, 1] < 0).all())
+    top = [cell for name in table.names for cell in as_text(table.cells(name)[:rows]).to_pylist() if cell]
+    if (
+        len(ends) <= rows
+        or not 0 < len(top) < 4
+        or not all(re.fullmatch("[0-9]{1,12}", cell) for cell in top)
+    ):
+        return 0
+    counts, edges = [int(cell) for cell in top], len(ends) - rows
+    used = np.bincount(ends[rows:].ravel() + 1, minlength=len(ids) + 1)[1:] > 0
+    nodes, stated = (
+        int(used.sum()),
+        counts[2 if len(counts) == 3 and counts[0] == counts[1] else len(counts) > 1],
+    )
+    if len(counts) == 1 and counts[0] < nodes and stated != edges:
+        return 0
+    if len(counts) > 1:
+        if counts[0] < nodes:
+            return 0
+        highest = pd.to_numeric(pd.Series(ids[used]), errors="coerce").max()
+        adds_up = edges in (stated, 2 * stated) and not highest > counts[0]
+        could_be_an_edge = rows == 1 and len(counts) == len(table.names) and used[ends[0]].all()
+        if not adds_up or could_be_an_edge:
+            nearly = counts[0] == nodes and not used[ends[0, 1]] and stated > max(nodes, highest)
+            if named or not (adds_up or nearly):
+                return 0
+            raise InputError(
+                f"{quoted(top)} on {table.place(0)} could count the nodes and the edges, or be an edge. If "
+                "they are counts, delete the line. If not, give --source 1 --target 2."
+            )
+    table.note(f"Skipped the counts at the top of {table.name}: {quoted(top)}.", routine=True)
+    return rows
+
+
+def check_rounding(table: Table, names: list[str], ids: np.ndarray, ends: np.ndarray) -> None:
+    """A spreadsheet keeps 15 digits of a number, and shows a long one as 1.23457E+17. A float keeps 16."""
+    text = pa.array(ids, pa.string())
+    rounded = matches(text, r"^\d([.,]\d{1,14})?[eE]\+(1[1-9]|[2-9]\d)$")
+    long = matches(text, r"^\d{17,}$")
+    is_cut = long.sum() > 4 and matches(text.filter(long), r"^\d{15}0+$").all()
+    for name, column in zip(names, ends.T, strict=True):
+        is_float = isinstance(cells := table.cells(name), np.ndarray) and cells.dtype.kind == "f"
+        if (bad := np.append(rounded | (long & (is_cut or is_float)), False)[column]).any():
+            raise InputError(
+                f"{table.describe(name, int(bad.argmax()))} is an id that has been rounded, as spreadsheets "
+                "do to long numbers, so different nodes may have become one. Export the ids again, as text."
+            )
