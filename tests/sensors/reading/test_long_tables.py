@@ -1,5 +1,6 @@
 """A historian's export, with a row for each tag and time."""
 
+import contextlib
 import json
 from dataclasses import asdict
 
@@ -280,3 +281,28 @@ def test_a_plan_that_was_logged_at_every_step_must_cover_the_horizon():
     )
     with pytest.raises(InputError, match="no row for 2024-01-17 04:00:00"):
         read_future(long[:112], options, readings, times, [0] * 4)
+
+
+ENTRIES = st.tuples(
+    st.sampled_from(["temp", "temp", "flow", ""]),
+    st.one_of(st.integers(0, 12), st.floats(0, 3000), st.just(np.nan)),
+    st.sampled_from(["1", "2.5", "-9999", "On", "Bad", ""]),
+    st.sampled_from("ab"),
+)
+
+
+@settings(seeded, max_examples=150)
+@given(
+    entries=st.lists(ENTRIES, min_size=1, max_size=14),
+    resample=st.sampled_from([None, "5min", "1month"]),
+    series=st.sampled_from([None, "unit"]),
+)
+def test_any_log_is_read_or_refused_but_never_crashes(entries, resample, series):
+    tags, minutes, values, units = map(list, zip(*entries, strict=True))
+    long = log(tags, np.round(minutes, 2), values).assign(unit=units)
+    options = {"tag": "tag", "target": "temp", "resample": resample, "series": series}
+    history = melted(plant(step="min")).assign(unit="a")
+    for like in (None, read(history, **options) if resample != "1month" else None):
+        with contextlib.suppress(InputError):
+            readings = read(long, like, **options)
+            assert len(readings.frame) == len(readings.times) == len(readings.stretch) > 0
