@@ -102,6 +102,9 @@ class Readings:
     validation_size: int | None = None  # in time steps, as the user gave it
     rows_read: int | None = None  # before repeats were merged and gaps filled
     lab_delay: int = 0  # how many steps after its row a soft sensor's target becomes known
+    first_rows: np.ndarray | None = None  # where each series begins in the file
+    quantiles: list[float] = field(default_factory=list)  # the further levels that the user asked for
+    above: float | None = None  # the limit that the user asked the chance of
 
     @cached_property
     def frame(self) -> pd.DataFrame:

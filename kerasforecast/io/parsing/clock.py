@@ -1,6 +1,6 @@
 """The calendar that a table's rows follow, so that forecasts can be stamped on it too."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from kerasforecast.core.wording import some
 
 SECOND = 1_000_000  # instants are counted in microseconds
 DAY = 86_400 * SECOND
+WEEK = 7 * DAY
 MONTH = 365.25 * DAY / 12
 NAT = np.iinfo(np.int64).min  # a blank among them
 
@@ -23,6 +24,8 @@ class Clock:
     zone: str | None = None
     wall: bool = False  # steps keep their local time of day across a clock change
     rounded: bool = False  # stamps scatter around whole steps, and forecasts fall on the whole steps
+    # Working hours, as runs of the week's `whole_steps`: [first, end). Others are skipped. Empty is all.
+    hours: list[list[int]] = field(default_factory=list)
 
     @property
     def days(self) -> list[int]:
@@ -48,6 +51,10 @@ class Clock:
         local = wall_ticks(times)
         if self.kind == "fixed":
             step = round(self.step * SECOND)
+            if self.hours:
+                now, working = self.whole_steps(times), self._working()
+                weeks, place = np.divmod(self.worked(now) + steps - 1, len(working))
+                steps = np.where(steps, weeks * (WEEK // step) + working[place] - now, 0)
             moves = steps * step
             if self.rounded:
                 moves = moves + step // 2 - (local + step // 2) % step
@@ -60,6 +67,19 @@ class Clock:
         else:
             days = self.dates(np.round(self.slots(times)).astype(np.int64) + steps * int(self.step))
         return from_wall_ticks(days.astype(np.int64) * DAY + local % DAY, times.tz)
+
+    def whole_steps(self, times: pd.Index) -> np.ndarray:
+        """Fixed steps on the wall clock since the start of 1970, which was a Thursday."""
+        step = round(self.step * SECOND)
+        return (wall_ticks(pd.DatetimeIndex(times)) + self.rounded * step // 2) // step
+
+    def worked(self, steps: np.ndarray) -> np.ndarray:
+        """How many of the `whole_steps` up to each of `steps`, itself included, lie in working hours."""
+        working, (weeks, place) = self._working(), np.divmod(steps, WEEK // round(self.step * SECOND))
+        return weeks * len(working) + np.searchsorted(working, place, "right")
+
+    def _working(self) -> np.ndarray:
+        return np.concatenate([np.arange(*run) for run in self.hours])
 
     def slots(self, times: pd.Index) -> np.ndarray:
         """Months since 1970 or, with several days in each, those days. A date between two is a fraction."""
@@ -85,7 +105,7 @@ class Clock:
         if self.kind == "rows":
             return "row by row" if self.step == 1 else f"in steps of {self.step:g}"
         if self.kind == "fixed":
-            text = f"every {duration(self.step).removeprefix('1 ')}"
+            text = f"every {duration(self.step).removeprefix('1 ')}{' of working hours' * bool(self.hours)}"
         elif self.kind == "business":
             text = "every business day"
         else:

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.core.notes import Notes
+from kerasforecast.core.options import listed
 from kerasforecast.core.wording import counted, quoted, some
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import Clock
 from kerasforecast.io.tables.table import Table
 from kerasforecast.sensors.data import Readings, SensorColumns
 from kerasforecast.sensors.options import SensorOptions
-from kerasforecast.sensors.reading import ordering, spacing
+from kerasforecast.sensors.reading import ordering, spacing, working_hours
 from kerasforecast.sensors.reading.bad_readings import suspect_columns
 from kerasforecast.sensors.reading.grid import Grid
 from kerasforecast.sensors.reading.opening import open_for_training, open_like
@@ -36,7 +37,12 @@ def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] 
     clock = (
         _settle_clock(grid, columns, options, trained_clock) if columns.time or options.resample else Clock()
     )
-    positions = grid.drop_blank_runs(grid.number_steps(clock), columns.targets + columns.past + columns.known)
+    positions, measured = grid.number_steps(clock), columns.targets + columns.past
+    if like is None:
+        clock = working_hours.found_in(grid, clock, measured + columns.known)
+    if clock.hours:
+        positions = working_hours.without_closed_steps(grid, clock, positions, measured)
+    positions = grid.drop_blank_runs(positions, measured + columns.known)
     stretch = grid.fill_gaps(clock, positions, stamped=bool(columns.time))
     for name in columns.static:
         grid.spread_static(name, series_names)
@@ -74,6 +80,9 @@ def read(source: Any, options: SensorOptions, like: tuple[SensorColumns, Clock] 
         validation_size=None if options.validation_size is None else int(options.validation_size),
         rows_read=len(table),
         lab_delay=int(options.lab_delay),
+        first_rows=grid.rows[grid.starts],
+        quantiles=[float(level) for level in listed(options.quantile)],
+        above=None if options.above is None else float(options.above),
     )
 
 
