@@ -153,7 +153,8 @@ class FeatureGraph:
     def _marked(self, name: str) -> Any:
         columns = self.schema.columns
         valid = [self.schema.credible(column) for column in self.schema.inputs[name]]
-        return MarkMissing(placeholders(columns.missing), valid)(self.inputs[name])
+        codes = [columns.codes(column) for column in self.schema.inputs[name]]
+        return MarkMissing(placeholders(columns.missing), valid, codes)(self.inputs[name])
 
     def _known(self) -> tuple[list[Any], list[Any]]:
         if "known" not in self.inputs:
