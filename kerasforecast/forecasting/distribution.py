@@ -28,4 +28,6 @@ def chance_above(table: np.ndarray, limit: float, levels: Sequence[float] = LEVE
 def table_from_band(low: np.ndarray, median: np.ndarray, high: np.ndarray) -> np.ndarray:
     """For a model that gives only p10, p50 and p90: logistic tails on each side."""
     shape = logit(LEVELS) / logit(0.9)
-    return median[..., None] + shape * np.where(shape < 0, (median - low)[..., None], (high - median)[..., None])
+    return median[..., None] + shape * np.where(
+        shape < 0, (median - low)[..., None], (high - median)[..., None]
+    )

@@ -32,7 +32,7 @@ def clearly_above(samples: np.ndarray, limit: float) -> bool:
 
 
 def clearly_worse(losses: np.ndarray, others: np.ndarray, times: float = WORSE_BY, horizon: int = 1) -> bool:
-    """Whether `losses` are over `times` the `others`, in all and stretch by stretch. Their blanks must agree."""
+    """Whether `losses` are over `times` the `others`, in all and by stretch. Their blanks must agree."""
     ours, theirs = block_means(losses, horizon), block_means(others, horizon)
     if not ours.sum() > times * theirs.sum():
         return False
@@ -40,7 +40,9 @@ def clearly_worse(losses: np.ndarray, others: np.ndarray, times: float = WORSE_B
     return clearly_above(np.log((ours + floor) / (theirs + floor)), 0)
 
 
-def band_faults(actual: np.ndarray, forecasts: Mapping[str, np.ndarray], what: str, horizon: int = 1) -> Iterator[str]:
+def band_faults(
+    actual: np.ndarray, forecasts: Mapping[str, np.ndarray], what: str, horizon: int = 1
+) -> Iterator[str]:
     """A sentence, if the band holds far too little. Arrays are `[origins, ...]`, in time order."""
     outside = (actual < forecasts[QUANTILES.low]) | (actual > forecasts[QUANTILES.high])
     missed = block_means(np.where(np.isnan(actual), np.nan, outside), horizon)

@@ -26,7 +26,7 @@ def found_in(grid: Grid, clock: Clock, measured: list[str]) -> Clock:
         if counts.max() >= fewest and closed.mean() >= LEAST_CLOSED and (is_open | closed).mean() >= 0.9:
             edges = np.flatnonzero(np.diff(np.tile(is_open, WEEK // cycle), prepend=False, append=False))
             grid.table.note(
-                f"Readings keep to working hours, {is_open.mean() * 168:.3g} a week; closed hours are no steps.",
+                f"Readings keep to working hours, {is_open.mean() * 168:.3g} a week; the rest are skipped.",
                 routine=True,
             )
             return replace(clock, hours=edges.reshape(-1, 2).tolist(), wall=clock.zone is not None)
