@@ -13,9 +13,8 @@ from kerasforecast.core.options import listed
 from kerasforecast.core.wording import key, some
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.options import GraphOptions
-from kerasforecast.io.sources.open import _opener as opener
-from kerasforecast.io.sources.text_file import BLOCK
-from kerasforecast.io.sources.text_file import _encoding as find_encoding
+from kerasforecast.io.sources.open import opener
+from kerasforecast.io.sources.text_file import BLOCK, find_encoding
 from kerasforecast.limits import LIMITS
 
 

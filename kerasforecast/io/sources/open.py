@@ -33,7 +33,7 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
         raise InputError(f"Expected a file's path or a pandas DataFrame, not {type(source).__name__}.")
     path = Path(source).expanduser()
     try:
-        open_file = _opener(path)
+        open_file = opener(path)
         with open_file() as file:
             magic = file.read(4)
         if magic == b"PAR1":
@@ -54,7 +54,7 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
         raise InputError(f"{path} cannot be read: {error}. Save it again as CSV, xlsx or Parquet.") from None
 
 
-def _opener(path: Path) -> Opener:
+def opener(path: Path) -> Opener:
     """A file is read more than once, so what comes down a pipe is kept."""
     piped = None if path.is_file() else path.read_bytes()
 

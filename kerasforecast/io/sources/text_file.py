@@ -31,7 +31,7 @@ class TextFile:
         self.open_file, self.name = open_file, name
         self.counts_empty_lines = False
         self.line_count, sample, self.ends_cleanly = _survey(open_file, name)
-        self.encoding = _encoding(sample, format)
+        self.encoding = find_encoding(sample, format)
         if not self.encoding:
             raise InputError(
                 f"{name} is not text, a workbook or Parquet. If it is text, give its --encoding."
@@ -110,7 +110,7 @@ def _survey(open_file: Opener, name: str) -> tuple[int, bytes, bool]:
     return count, sample, last.rstrip(b"\0").endswith((b"\n", b"\r"))
 
 
-def _encoding(sample: bytes, format: Format) -> str:
+def find_encoding(sample: bytes, format: Format) -> str:
     said = format.encoding
     if said and "encoding" not in format.from_training:
         return said
