@@ -39,6 +39,7 @@ class Sheet:
     # By column, the first place where a number in merged cells was repeated for each of their rows.
     merged: dict[int, str] = field(default_factory=dict)
     under: list[list[str]] = field(default_factory=list)  # the rows of units under the header
+    above: list[str] = field(default_factory=list)  # the row directly over the header
 
     def keep(self, chosen: np.ndarray) -> None:
         if not chosen.all():
@@ -100,6 +101,7 @@ def tidy(
             f"Skipped {counted(len(titles), 'title row')} at the top of {sheet.name}.", routine=True
         )
     wanted = ~np.isin(sheet.records, unit_records)
+    sheet.above = head[layout.header - 1] if layout.header else []
     sheet.under = [head[row] for row in layout.units]
     if layout.units:
         units = [cell for cell in head[layout.units[0]] if cell]

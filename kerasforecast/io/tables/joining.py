@@ -37,6 +37,7 @@ class Remarks:
     block_starts: set[str] = field(default_factory=set)
     merged: dict[str, str] = field(default_factory=dict)  # as in Sheet, by the key of the column's name
     under: dict[str, list[str]] = field(default_factory=dict)  # each column's cells in the rows of units
+    above: dict[str, str] = field(default_factory=dict)  # each column's cell in the row over the header
 
 
 def join(sheets: list[Sheet], notes: Notes) -> tuple[dict[str, Cells], Remarks]:
@@ -82,6 +83,7 @@ def _named(sheet: Sheet, remarks: Remarks) -> dict[str, Cells]:
         if number - 1 in sheet.merged:
             remarks.merged.setdefault(key(name), sheet.merged[number - 1])
         remarks.under.setdefault(name, ["".join(row[number - 1 : number]) for row in sheet.under])
+        remarks.above.setdefault(name, "".join(sheet.above[number - 1 : number]))
         named[name], after_gap = cells, False
     sheet.columns = []
     return named

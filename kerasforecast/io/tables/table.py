@@ -63,7 +63,7 @@ class Table:
             raise InputError(f"There are no rows of data in {self.name}.")
         self._columns, self._remarks = join(sheets, self.notes)
         self.block_starts = self._remarks.block_starts
-        self.under = self._remarks.under
+        self.under, self.above = self._remarks.under, self._remarks.above
         self.names = list(self._columns)
         self._contents = Contents(self._columns, sheets, self.notes)
         self._numbers = NumberColumns(self._contents, format)

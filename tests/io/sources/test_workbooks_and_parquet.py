@@ -41,6 +41,7 @@ def test_an_excel_file_too_old_to_read_is_called_that(tmp_path, record, length):
         read_table(tmp_path / "log.xls")
 
 
-def test_the_rows_of_units_are_kept(tmp_path):
-    (tmp_path / "t.csv").write_text("date,oil\n,bbl/d\n2024-01-01,5\n2024-01-02,6\n")
-    assert read_table(tmp_path / "t.csv").under == {"date": [""], "oil": ["bbl/d"]}
+def test_the_rows_around_the_header_are_kept(tmp_path):
+    (tmp_path / "t.csv").write_text(",P-1\ndate,oil\n,bbl/d\n2024-01-01,5\n2024-01-02,6\n")
+    table = read_table(tmp_path / "t.csv")
+    assert (table.above, table.under) == ({"date": "", "oil": "P-1"}, {"date": [""], "oil": ["bbl/d"]})
