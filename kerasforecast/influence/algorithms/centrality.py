@@ -9,16 +9,21 @@ from kerasforecast.core.progress import progress
 from kerasforecast.influence.algorithms.paths import Paths, shortest_paths
 
 EXACT_WORK = 1_000_000_000  # nodes x edges: the cost of a search from every node
+EXACT_NODES = 3_000  # up to here, that search does not outweigh the rest of a ranking many times
 PIVOTS = 512
 
 
 class Distances:
-    """What shortest paths say of each node. A large graph is `sampled`: searched from a few nodes only."""
+    """What shortest paths say of each node. A large graph is `sampled`: searched from a few nodes only.
 
-    def __init__(self, adjacency: csr_array) -> None:
+    If `thorough`, time may grow with the square of a graph's size, up to `EXACT_WORK`.
+    """
+
+    def __init__(self, adjacency: csr_array, thorough: bool = False) -> None:
         self.adjacency, self.size = adjacency, adjacency.shape[0]
         self.senders = np.flatnonzero(np.diff(adjacency.indptr))
-        self.sampled = self.size * adjacency.nnz > EXACT_WORK and len(self.senders) > PIVOTS
+        is_large = self.size * adjacency.nnz > EXACT_WORK or (self.size > EXACT_NODES and not thorough)
+        self.sampled = is_large and len(self.senders) > PIVOTS
 
     @cached_property
     def _paths(self) -> Paths:

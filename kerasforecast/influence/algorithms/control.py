@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import dijkstra, maximum_bipartite_matching
 
-from kerasforecast.influence.algorithms.compiled import compiled
+from kerasforecast.core.compiled import compiled
 from kerasforecast.influence.algorithms.reach import downstream_sums, strong_components
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from kerasforecast.influence.algorithms.compiled import compiled
+from kerasforecast.core.compiled import compiled
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kerasforecast.influence.algorithms.compiled import compiled
+from kerasforecast.core.compiled import compiled
 
 
 def neighbourhood_features(adjacency: csr_array) -> dict[str, np.ndarray]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from kerasforecast.influence.algorithms.compiled import compiled, on_all_cores
+from kerasforecast.core.compiled import compiled, on_all_cores
 
 _BATCHES = 16  # fixed, so that the rounding of the sums does not depend on the number of cores
 

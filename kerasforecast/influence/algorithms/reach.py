@@ -7,7 +7,7 @@ The work is compiled, since a simulation does it once a run. Those functions tak
 import numpy as np
 from scipy.sparse import csr_array
 
-from kerasforecast.influence.algorithms.compiled import compiled
+from kerasforecast.core.compiled import compiled
 
 SKETCH_SIZE = 64
 SEARCH_BUDGET = 2_000_000_000  # edge visits

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from kerasforecast.influence.algorithms.compiled import compiled, on_all_cores
+from kerasforecast.core.compiled import compiled, on_all_cores
 from kerasforecast.influence.algorithms.live_edges import Contagion, Epidemic, contagion, draw_live_edges
 from kerasforecast.influence.algorithms.reach import reachable_sums
 

@@ -15,7 +15,9 @@ from kerasforecast.io.tables.table import Table, read_table
 _ID_HEADINGS = ("node", "nodeid", "id", "vertex", "name")
 
 
-def read_nodes(source: Any, graph: Graph, format: Format) -> tuple[dict[str, Attribute], Notes]:
+def read_nodes(
+    source: Any, graph: Graph, format: Format, labels: np.ndarray | None = None
+) -> tuple[dict[str, Attribute], Notes]:
     """Each column but the ids, in the order of the graph's nodes, and notes. A node with no row is blank."""
     table = read_table(source, format)
     id_column = _id_column(table, graph)
@@ -46,10 +48,22 @@ def read_nodes(source: Any, graph: Graph, format: Format) -> tuple[dict[str, Att
         if name != id_column:
             is_numeric = table.kind(name) in ("number", "empty")
             numbers = np.append(table.numbers(name), np.nan)[rows] if is_numeric else None
-            attributes[name] = Attribute(np.append(text, "")[rows], numbers)
-    if not attributes:
+            if _are_the_labels(numbers, labels):
+                table.note(
+                    f"Left out {name!r} of {table.name}: it holds the labels, which are to be predicted."
+                )
+            else:
+                attributes[name] = Attribute(np.append(text, "")[rows], numbers)
+    if len(table.names) < 2:
         raise InputError(f"{table.name} has ids but no other columns. Add some, or leave out --nodes.")
     return attributes, table.notes
+
+
+def _are_the_labels(numbers: np.ndarray | None, labels: np.ndarray | None) -> bool:
+    if numbers is None or labels is None:
+        return False
+    both = ~np.isnan(numbers + labels)
+    return len(np.unique(labels[both])) > 1 and np.allclose(numbers[both], labels[both], rtol=1e-4, atol=0)
 
 
 def _id_column(table: Table, graph: Graph) -> str:

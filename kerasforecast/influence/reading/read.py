@@ -42,7 +42,7 @@ def _network(source: Any, kind: str, options: InfluenceOptions, weighted: bool) 
         given, notes = read_labels(options.labels, graph, format)
         graph.notes.extend(notes)
     if options.nodes is not None:
-        graph.attributes, notes = read_nodes(options.nodes, graph, format)
+        graph.attributes, notes = read_nodes(options.nodes, graph, format, given if kind == "file" else None)
         graph.notes.extend(notes)
     if options.weight not in (None, "none") and not graph.weighted:
         graph.notes.add("--weight has no effect on SIR. If the weights are chances, give --probability.")

@@ -158,3 +158,10 @@ def test_a_hub_does_not_link_all_its_neighbours():
     second = operators.second_order(star)
     assert second.nnz <= 3 * 3001
     assert (second.diagonal() > 0).all() and abs(second - second.T).max() < 1e-6
+
+
+def test_shortest_paths_are_sampled_before_their_time_grows_with_the_square():
+    ring = csr_array(np.roll(np.eye(centrality.EXACT_NODES + 1, dtype=bool), 1, axis=1))
+    assert centrality.Distances(ring).sampled
+    assert not centrality.Distances(ring, thorough=True).sampled
+    assert not centrality.Distances(ring[1:, 1:]).sampled

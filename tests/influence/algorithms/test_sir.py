@@ -44,8 +44,7 @@ def test_outbreaks_match_exact_enumeration(infection, recovery):
 
 
 def test_outbreaks_match_cynetdiff():
-    from cynetdiff.utils import networkx_to_ic_model
-
+    networkx_to_ic_model = pytest.importorskip("cynetdiff.utils").networkx_to_ic_model
     adjacency = networks(simulator.network(nodes=80, degree=4)["edges"]).members[0].edges
     model, _ = networkx_to_ic_model(as_networkx(adjacency), activation_prob=0.3, rng=0)
     theirs = []
