@@ -1,6 +1,4 @@
-import sys
 import warnings
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +43,6 @@ def predict(
         raise InputError("--reserves takes a wells run, and a file other than that of --out.")
     if reserves:
         check_table(reserves, RESERVES, inputs, overwrite)
-    if task == "influence":
-        _import_igraph_alone()
     model: Any = load(run)
     tables = {out: model.predict(source(files), future, **given(options))}
     if reserves:
@@ -55,13 +51,3 @@ def predict(
     for path, table in tables.items():
         write_table(path, table)
         terminal.say(f"Wrote {len(table):,} rows to {path}")
-
-
-def _import_igraph_alone() -> None:
-    """igraph imports pyplot if it can, which takes a fifth of this command's time. Nothing is drawn here."""
-    if "matplotlib" not in sys.modules:
-        sys.modules["matplotlib"] = None  # type: ignore[assignment]
-        try:
-            import_module("igraph")
-        finally:
-            del sys.modules["matplotlib"]
