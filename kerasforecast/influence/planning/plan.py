@@ -67,7 +67,7 @@ class Planner:
             nodes, before = self._seed(count, choosing), 0.0
             curves = outbreaks.seeded_spread(spread, np.array([nodes, *tops]), self.runs, scoring)
         ids = pd.Series(self.graph.ids[nodes]).infer_objects()
-        columns = zip([*COLUMNS, *simpler], [ids, np.arange(1, count + 1), *curves], strict=True)
+        columns = zip([*COLUMNS, *simpler], [ids, np.arange(1, count + 1), *curves.round(4)], strict=True)
         return Plan(pd.DataFrame(dict(columns)), float(before))
 
     def _outbreaks_alone(self, seed: int) -> np.ndarray:
