@@ -50,7 +50,7 @@ def read_labels(source: Any, graph: Graph, format: Format) -> tuple[np.ndarray, 
     if (huge := np.abs(values) > _LARGEST).any():
         raise InputError(f"{table.describe(value_column, int(huge.argmax()))} is too large for a label.")
 
-    positions = graph.names.get_indexer(nodes[given])
+    positions = graph.find(nodes[given])
     if len(unknown := given[positions < 0]):
         more = f", nor are {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
         raise InputError(

@@ -22,14 +22,14 @@ def read_nodes(
     table = read_table(source, format)
     id_column = _id_column(table, graph)
     ids = table.text(id_column)
-    positions = graph.names.get_indexer(ids)
+    positions = graph.find(ids)
     rows = np.full(len(graph), -1)
     rows[positions[positions >= 0]] = np.flatnonzero(positions >= 0)
     strangers, absent = ids[(positions < 0) & (ids != "")].tolist(), int((rows < 0).sum())
     if absent == len(graph) or min(len(strangers), absent) > (rows >= 0).sum():
         raise InputError(
-            f"Most ids in column {id_column!r} of {table.name}, such as {quoted(strangers[:3])}, are not "
-            f"nodes of {graph.name}. Ids must match as typed, and the graph's look like "
+            f"Most ids in column {id_column!r} of {table.name} are not nodes of {graph.name}. Ids must "
+            f"match as typed. These look like {quoted((strangers or [''])[:3])}, and the graph's like "
             f"{quoted(graph.names[:3].tolist())}."
         )
     if strangers:

@@ -8,14 +8,18 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
+from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.files import BLOCK, Choice, check_bytes
 
-_ASIDE = re.compile(r"(?i)^(\.|readme|licen[cs]e|meta\.|ent\.|rel\.)|\.(md|pdf|html?|png|jpe?g|clu|vec|per)$")
-_PLAINLY_A_GRAPH = re.compile(r"(?i)^out\.|edge|links|\.(graphmlz?|gexf|gml|net|paj|pajek|sif|mtx)(\.gz)?$")
+_ASIDE = re.compile(
+    r"(?i)^(\.|readme|licen[cs]e|citing|about|info|meta\.|ent\.|rel\.)"
+    r"|\.(md|pdf|docx?|html?|png|jpe?g|bib|json|clu|vec|per|nam)$"
+    r"|^(?!.*(edge|link)).*(nodes?|vertices|gprops|attributes|features|labels|targets?)\.(csv|tsv|txt)$"
+)
 
 
 @contextmanager
@@ -57,11 +61,13 @@ def _open_packed(path: Path, choice: Choice, stack: ExitStack) -> tuple[IO[bytes
 
 def _choose(names: list[str], path: Path, choice: Choice) -> str:
     """Notes and tables of nodes are passed over, unless they are asked for by name."""
-    files = [name for name in names if not _ASIDE.search(PurePosixPath(name).name)]
+    files = [name for name in names if not _ASIDE.search(name.rpartition("/")[2])]
+    described = {name.rpartition(".")[0] + ".txt" for name in files if not name.endswith(".txt")}
+    files = [name for name in names if choice.asks_for(name)] or [n for n in files if n not in described]
     if not files:
-        raise InputError(f"{path.name} holds no graph.")
-    if not any(choice.asks_for(name) for name in files):
-        files = [name for name in files if _PLAINLY_A_GRAPH.search(PurePosixPath(name).name)] or files
+        raise InputError(
+            f"{path.name} holds no graph. If one of {quoted(names, 20)} is, name it with --network."
+        )
     return files[choice.among(files, path.name)]
 
 

@@ -22,7 +22,11 @@ from kerasforecast.io.tables.table import Table, read_table
 
 _SOURCE = re.compile(r"(source|src|from|origin|sender)(node)?(id)?")
 _TARGET = re.compile(r"(target|dst|dest|destination|to|receiver|recipient)(node)?(id)?")
-_DIRECTIONS = [("type", "directed", ["undirected", "mutual"]), ("directed", "true", ["false"])]
+_DIRECTIONS = {
+    "type": {"directed": 1, "undirected": 0, "mutual": 0},
+    "directed": {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0},
+}
+_NO_END = ("weight", "probability", "label", "value")  # headings
 
 
 def read_edge_list(source: Any, options: GraphOptions) -> Listing:
@@ -111,11 +115,17 @@ def _is_directed(table: Table) -> bool | np.ndarray | None:
         raise InputError(
             f"{table.name} is bipartite: its two columns number different nodes. Give one side other ids."
         )
-    for name, one_way, two_way in _DIRECTIONS:
+    for name, words in _DIRECTIONS.items():
         if table.has(name):
-            said = pc.utf8_lower(as_text(table.cells(name)))
-            if (kinds := set(said.unique().to_pylist()) - {""}) and kinds <= {one_way, *two_way}:
-                return ~pc.is_in(said, pa.array(two_way)).to_numpy(zero_copy_only=False)
+            cells = as_text(table.cells(name)).dictionary_encode()
+            kinds = cells.dictionary.to_pylist()
+            said = np.array([words.get(key(word), np.nan) if word else 1 for word in kinds])
+            said = said[cells.indices.to_numpy()]
+            if np.isnan(said).any() and any(key(word).endswith("directed") for word in kinds):
+                place = table.describe(table.find(name), int(np.isnan(said).argmax()))
+                raise InputError(f"{place} should say whether its edge is directed, as the other rows do.")
+            if not np.isnan(said).any() and any(kinds):
+                return said == 1
     found = re.match(r"%\s*(a)?sym\b|#\s*(?:Undirected|(D)irected) graph", first)
     return any(found.groups()) if found else None
 
@@ -131,7 +141,7 @@ def _end_columns(table: Table, options: GraphOptions) -> list[str]:
     if not (source and target):
         rest = [name for name in table.names[:2] if name not in (source, target)]
         by_position = len(table.names) == 2 or not (table.has_header or source or target)
-        if not by_position or table.has("weight"):
+        if not by_position or any(map(table.has, _NO_END)):
             raise InputError(
                 f"Name the columns that hold the ends of the edges in {table.name} with --source and "
                 f"--target. Its columns are {quoted(table.names, 20)}."

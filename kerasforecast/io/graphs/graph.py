@@ -1,6 +1,7 @@
 """A directed graph, in one form whatever it was read from."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -67,6 +68,14 @@ class Graph:
     def names(self) -> pd.Index:
         """The ids as text, which is how labels are matched to them."""
         return pd.Index([str(node) for node in self.ids], dtype=object)
+
+    def find(self, ids: np.ndarray) -> np.ndarray:
+        """Each id's position, or -1. Spaces around an id, and how an accent is stored, do not count."""
+        positions = self.names.get_indexer(ids)
+        if (missed := positions < 0).any():
+            plain = {_plain(name): position for position, name in enumerate(self.names)}
+            positions[missed] = [plain.get(_plain(id), -1) for id in ids[missed]]
+        return positions
 
     @cached_property
     def fingerprint(self) -> str:
@@ -165,6 +174,10 @@ def _one_way(ids: np.ndarray, order: Callable[[str], Any], sources: np.ndarray, 
     keys = [order(str(id)) for id in ids[nodes]]
     first, second = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))[ends].reshape(2, -1)
     return bool((first < second).all() or (first > second).all())
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").strip()
 
 
 def _as_numbered(name: str) -> tuple[float, str]:

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,3 +45,9 @@ def test_the_labels_are_no_attribute(read):
 def test_a_bad_table_gets_its_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_ids_match_whatever_is_invisible():
+    graph = nx.DiGraph([("André", "WRO ")])
+    nodes = pd.DataFrame({"node": ["WRO", "Andre\u0301"], "age": [1, 2]})
+    assert networks(graph, nodes=nodes).members[0].graph.attributes["age"].numbers.tolist() == [2, 1]

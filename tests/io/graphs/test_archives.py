@@ -49,7 +49,7 @@ def test_an_archive_of_several_graphs_asks_which(read):
         f"*Network {name}\n*Vertices 2\n*Arcs\n{arc}\n" for name, arc in (("x", "1 2"), ("y", "2 1"))
     )
     content = zipped({"d/one.csv": AB, "d/two.csv": BC, "d/a.paj": project, "d/b.net": project})
-    with pytest.raises(InputError, match="holds 2 networks: 1 'd/a.paj' and 2 'd/b.net'"):
+    with pytest.raises(InputError, match="holds 4 networks: 1 'd/one.csv', 2 'd/two.csv'"):
         read(content, "a.zip")
     assert pairs_of(read(content, "a.zip", network="two.csv")) == "bc"
     assert pairs_of(read(content, "a.zip", network=["a.paj", "y"])) == "21"

@@ -21,7 +21,7 @@ RING = [(node, (node + step) % 9) for node in range(9) for step in (1, 4)]
     [
         ("Source,Target,Type\na,b,Directed\nb,c,Undirected\nc,d,\n", "ab bc cb cd"),
         ("source,target,directed\na,b,True\nb,c,False\n", "ab bc cb"),
-        ("source,target,type\na,b,friend\nb,c,undirected\n", "ab bc"),
+        ("source,target,type\na,b,friend\nb,c,mutual\n", "ab bc"),
         ("% asym dynamic\n1 2 +1 100\n2 3 +1 101\n1 2 -1 102\n", "23"),
         ("% asym dynamic\n1 2 +1 300\n1 2 +1 100\n1 2 -1 200\n", "12"),
         ("% sym dynamic\n1 2 1 1\n2 3 1 2\n2 1 -1 3\n", "23 32"),
@@ -31,6 +31,24 @@ RING = [(node, (node + step) % 9) for node in range(9) for step in (1, 4)]
 )
 def test_what_a_list_says_of_its_edges(read, text, pairs):
     assert pairs_of(read(text, weighted=False)) == pairs
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Source,Target,Type\na,b,Undirected\nb,c,Undirceted\n", "line 3 of edges.txt should say whether"),
+        ("Id,Label\n1,ann\n2,bob\n", "Name the columns"),
+        ("target,probability\na,0.5\nb,0.2\n", "Name the columns"),
+        ("0 2.5 0\n1.5 0 3\n0 1 0\n", "looks like a matrix"),
+    ],
+)
+def test_other_tables_stop(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_counts_above_names_are_no_edge(read):
+    assert pairs_of(read("3 2\na b\nb c\n")) == "ab bc"
 
 
 @pytest.mark.parametrize("counts", ["9 18\n", "12 18\n", "9\n", "18\n", "9\n18\n", "9 9 18\n"])

@@ -20,10 +20,6 @@ _COMMENT = "#( |$)"
 def read_sif(file: GraphFile) -> Listing:
     """A line holds a node, and perhaps a relation and its targets. If it has tabs, only they part names."""
     lines = read_lines(file, _COMMENT)
-    if len(lines) and re.match(
-        r"(?i)(participant_a|source|from)\s+(interaction|relation|type)", str(lines.text[0])
-    ):
-        lines = lines[1:]
     words = Words(lines.text, "\t" if matches(lines.text, "\t").any() else " ")
     lines.refuse(np.flatnonzero(words.counts == 2), "should hold a source, a relation and a target.")
     relations = words.text.filter(words.place == 1).unique()

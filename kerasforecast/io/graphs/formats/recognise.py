@@ -17,6 +17,7 @@ Reader = Callable[[GraphFile], Listing]
 
 _COMMENTS = r"(?:\s*+(?:[#%]|//).*+)*+\s*+"
 _MARKUP = r"\s*+(?=<(?:[?!]|[\w:-]+(?:\s+[\w:-]+=|>\s*[\n<])))"
+_SIF_HEADINGS = re.compile(r"(?i)(participant_a|source|from)\s+(interaction|relation|type)")
 # A format's reader, or its name if it has none; how it starts; and its suffixes.
 _FORMATS: list[tuple[Reader | str, str | None, str]] = [
     (read_graphml, rf"{_MARKUP}[\s\S]*?<(?:\w+:)?graphml\b", ".graphml .graphmlz .xml"),
@@ -42,6 +43,8 @@ def reader_of(file: GraphFile) -> Reader | None:
     found += [reader for reader, _, suffixes in _FORMATS if file.suffix in suffixes.split()]
     if not found:
         return lists.read_networkx_list if lists.is_networkx_list(file.head) else None
+    if found[0] is lists.read_sif and _SIF_HEADINGS.match(file.head):
+        return None  # further columns would be taken for targets
     if isinstance(found[0], str):
         raise InputError(
             f"{file.name} is {found[0]}. Save the graph as a table of edges, GraphML, GEXF, GML or Pajek."

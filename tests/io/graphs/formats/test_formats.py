@@ -66,6 +66,7 @@ def edge(pair, more="", within=""):
         ("a.gml", 'graph [ edge [ source "[" target "#" directed 1 label "two\nlines" ] ]', "[#"),
         ("a.sif", "a pp b c\nd\nc pd a\n", "ab ac ca"),
         ("a.sif", "a\tbinds to\tb\t\nb\t-1\tc\n", "ab bc"),
+        ("a.sif", "source\tinteraction\ttarget\tpaper\na\tpp\tb\t123\n", "ab"),
         ("a.adjlist", "# made by networkx\na b c\nb\nc a\n", "ab ac ca"),
         ("a.txt", "a b {}\nb c {'colour': 'dark red'}\n", "ab bc"),
         ("a.csv", "a,b,{'weight': 2, 'n': 1}\nb,c,{'weight': 1}\n", "ab bc"),
