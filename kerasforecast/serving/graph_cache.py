@@ -35,14 +35,14 @@ def entry_for(model_file: bytes) -> Path | None:
 
     The name covers all that the graph is made from, so an entry is never stale.
     """
-    chosen = os.environ.get(VARIABLE, user_cache_path("kerasforecast"))
-    if not chosen:
+    chosen = os.environ.get(VARIABLE)
+    if chosen == "":
         return None
-    folder = Path(chosen, "graphs").absolute()
     try:
+        folder = Path(chosen or user_cache_path("kerasforecast"), "graphs").expanduser().absolute()
         folder.mkdir(0o700, parents=True, exist_ok=True)
         found = folder.stat()
-    except OSError:
+    except (OSError, RuntimeError):  # the second, for a user who has no home
         return None
     if found.st_mode & 0o077 or found.st_uid != os.getuid():
         return None

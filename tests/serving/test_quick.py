@@ -129,6 +129,15 @@ def test_a_run_predicts_without_a_cache(place, monkeypatch):
     assert len(model.predict(STORED / "influence-gcn/input.csv"))
 
 
+def test_a_user_without_a_home_gets_no_folder_named_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in (graph_cache.VARIABLE, "HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert graph_cache.entry_for(b"a") is None
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_the_idlest_entries_are_dropped(monkeypatch):
     entries = {days: graph_cache.entry_for(bytes([days])) for days in (40, 3, 2, 1, 0)}
 
