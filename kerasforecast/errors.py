@@ -12,7 +12,9 @@ ON_COMMAND_LINE = ContextVar("ON_COMMAND_LINE", default=False)
 _QUOTED = r"(?<!\w)'[^'\n]*'(?!\w)"
 _NUMBER = r"-?\d+(?:\.\d+)?"
 # What follows a flag is its value, not the rest of the sentence, if it is no plain word or is a keyword.
-_VALUE = rf"{_QUOTED}|[\w:-]*[\d/=][\w/:=-]*(?:\.\d+[\w:]*)*|[.,](?=\s|$)|(?:none|paper|sir|strength)\b"
+_VALUE = (
+    rf"{_QUOTED}|[\w:+-]*[\d/=][\w/:=-]*(?:\.\d+[\w:]*)*|[.,](?=\s|$)|(?:none|paper|sir|strength|[A-Z]+)\b"
+)
 _FLAG = re.compile(
     rf"{_QUOTED}"  # the user's own text, matched only to be passed over
     r"|--set (?P<key>\w+)=(?P<setting>\.\.\.|\w+)"

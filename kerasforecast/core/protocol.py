@@ -2,7 +2,7 @@
 
 data    = task.read(file, options)       no TensorFlow yet, so mistakes are reported at once
 job     = task.job(data, plan)           split, scale, build
-history = job.fit(control)
+history = job.fit(options)
 trained = job.finish()                   calibrate, and wrap in the user's units: a model and its predictor
 job.evaluate(trained)                    the first look at test data
 """
@@ -56,7 +56,6 @@ class FitOptions:
     callbacks: Sequence[keras.callbacks.Callback] = ()
     checkpoint: Path | None = None  # a file to resume from, and to keep up to date
     progress: bool = False
-    saves_trainer: bool = False  # callbacks save the trainer itself, which a tuner will load them into
 
 
 @dataclass(frozen=True)
@@ -157,7 +156,7 @@ class Job(Protocol):
 
     trainer: keras.Model  # compiled; shares its weights with the model that `finish` returns
 
-    def fit(self, control: FitOptions) -> History: ...
+    def fit(self, options: FitOptions) -> History: ...
 
     def finish(self) -> TrainedModel: ...
 
@@ -169,7 +168,7 @@ class Job(Protocol):
 
     def evaluate(self, trained: TrainedModel) -> Evaluation: ...
 
-    def refit(self, trained: TrainedModel, epochs: int, control: FitOptions) -> TrainedModel:
+    def refit(self, trained: TrainedModel, epochs: int, options: FitOptions) -> TrainedModel:
         """Train anew on all the data for `epochs`, keeping the calibration of `trained`."""
 
     def example(self, trained: TrainedModel) -> Arrays:

@@ -32,7 +32,7 @@ from kerasforecast.core.wording import did_you_mean
 from kerasforecast.errors import InputError, warn
 from kerasforecast.estimators.side_by_side import side_by_side
 from kerasforecast.estimators.stored import evaluation_of, metrics_of
-from kerasforecast.io.sources.trained_format import read_with_trained_format, remembered
+from kerasforecast.io.sources.trained_format import read_with_trained_format, with_trained_format
 from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs import backtest_folder, keras_file, run_folder
 from kerasforecast.runs.atomic import write_csv
@@ -160,7 +160,7 @@ class Estimator:
             data: What `read` takes, or what it returned.
             y: Always None, as `data` holds what is to be learned. It is there for scikit-learn.
             callbacks: Keras callbacks, for the fit that is scored and not for the refit, which has no
-                validation loss. One that saves its model gets the model in the user's units.
+                validation loss. A ModelCheckpoint saves the model in the user's units.
             checkpoints: A folder from which an interrupted fit of the same data and settings carries on.
             progress: Show progress on standard error.
 
@@ -389,8 +389,10 @@ class Estimator:
         """A run stores neither tables nor code, so a loaded one would quietly train without them."""
         for name in self._not_stored:
             if getattr(self, name) is None:
-                what = "a ModelSpec of your own" if name == "model" else f"a table of {name}"
-                raise InputError(f"This run was trained with {what}. To train again, give that as --{name}.")
+                what, how = f"a table of {name}", f"--{name}"
+                if name == "model":
+                    what, how = "a ModelSpec of your own", "`model`, with set_params in Python"
+                raise InputError(f"This run was trained with {what}. To train again, give that as {how}.")
 
     def _adopt(self, data: Data, config: TrainingConfig, job: Job, history: History) -> None:
         """Score a fitted job, and become its estimator."""
@@ -470,7 +472,7 @@ class Estimator:
         for name in overrides.keys() - set(allowed):
             flag, hint = name.replace("_", "-"), "" if hasattr(self, name) else did_you_mean(name, allowed)
             raise InputError(f"--{flag} does not apply to a trained {self.task.name} model.{hint}")
-        return remembered(self.options_, {**dict.fromkeys(self._tables()), **overrides})
+        return with_trained_format(self.options_, {**dict.fromkeys(self._tables()), **overrides})
 
     def _read_new(self, source: Any, overrides: Mapping[str, Any]) -> tuple[Any, Any]:
         """New data, and the options that it was read with."""

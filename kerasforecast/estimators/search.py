@@ -68,31 +68,31 @@ class Search:
         if self.workers == 1 and not self.listen:
             schedule.run_here(self.estimator.task, self.data)
         elif schedule.has_work():
-            self._lead(schedule)
+            self._run_on_workers(schedule)
         return searches
 
     def say(self, line: str) -> None:
         if self.progress:
             terminal.say(worded(line), stderr=True)
 
-    def _lead(self, schedule: Schedule) -> None:
+    def _run_on_workers(self, schedule: Schedule) -> None:
         import tensorflow as tf
 
         from kerasforecast.search.distributed.chief import serve_trials
         from kerasforecast.search.distributed.processes import LocalWorkers
 
-        if any(each.candidate.plan.spec for each in schedule.searches.values()):
+        if any(each.candidate.config.spec for each in schedule.searches.values()):
             raise InputError(
                 "Workers train registered models alone. Compare your own ModelSpec with --workers 1."
             )
         gpus = len(tf.config.list_physical_devices("GPU"))
         with tempfile.TemporaryDirectory() as scratch:
-            brief = worker_config.write(self.estimator, self.source, Path(scratch)) if self.workers else {}
+            setup = worker_config.write(self.estimator, self.source, Path(scratch)) if self.workers else {}
             serve_trials(
                 schedule,
                 self.data_key,
                 self.listen,
-                LocalWorkers(self.workers, gpus, worker_config.COMMAND, brief),
+                LocalWorkers(self.workers, gpus, worker_config.COMMAND, setup),
             )
 
 

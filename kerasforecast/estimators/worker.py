@@ -31,12 +31,12 @@ def _end_with_chief(pipe: int) -> None:
 
 
 if __name__ == "__main__":
-    brief = json.loads(sys.stdin.readline())
+    setup = json.loads(sys.stdin.readline())
     # On Windows, loading SciPy's libraries hangs while a thread waits on standard input itself.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=_end_with_chief, args=[pipe], daemon=True).start()
     try:
-        join(*worker_config.read(brief), brief["host"], brief["port"], brief["name"])
+        join(*worker_config.read(setup), setup["host"], setup["port"], setup["name"])
     except InputError as error:
-        sys.exit(f"Error in {brief['name']}: {error}")
+        sys.exit(f"Error in {setup['name']}: {error}")

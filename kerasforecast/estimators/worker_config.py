@@ -42,10 +42,10 @@ def write(estimator: Estimator, source: Any, scratch: Path) -> dict[str, Any]:
     return {"estimator": [kind.__module__, kind.__name__], "values": as_json(values), "tables": tables}
 
 
-def read(brief: dict[str, Any]) -> tuple[Estimator, Any]:
-    module, name = brief["estimator"]
-    values = json.loads(brief["values"]) | {
-        key: pd.read_parquet(file) for key, file in brief["tables"].items()
+def read(setup: dict[str, Any]) -> tuple[Estimator, Any]:
+    module, name = setup["estimator"]
+    values = json.loads(setup["values"]) | {
+        key: pd.read_parquet(file) for key, file in setup["tables"].items()
     }
     source = values.pop("source")
     return getattr(import_module(module), name)(**values), source

@@ -14,6 +14,8 @@ def find(task: str, name: str | ModelSpec) -> ModelSpec:
     """The registered model of that name. The user's own spec stands for itself."""
     if isinstance(name, ModelSpec):
         return name
+    if not isinstance(name, str):
+        raise InputError("--model takes a name, or a ModelSpec around the function that builds your network.")
     specs = registry(task)
     if name not in specs:
         raise InputError(f"There is no {task} model {name!r}. Choose from: {', '.join(specs)}.")

@@ -1,9 +1,11 @@
 """What the registry knows of a model."""
 
+import hashlib
 import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from kerasforecast.errors import InputError
@@ -61,7 +63,25 @@ class ModelSpec:
 
     def source(self) -> str:
         """Changes with the code of `build`, so that a search does not reuse another network's trials."""
-        try:
-            return inspect.getsource(self.build)
-        except (OSError, TypeError):
-            return repr(self.build)
+        return hashlib.sha256(_described(self.build, set()).encode()).hexdigest()[:16]
+
+
+def _described(thing: Any, seen: set[int]) -> str:
+    """A function's code, with that of the helpers beside it and the values that it refers to."""
+    if isinstance(thing, partial):
+        return repr([_described(each, seen) for each in (thing.func, *thing.args, *thing.keywords.items())])
+    if id(thing) in seen or not (inspect.isfunction(thing) or inspect.isclass(thing)):
+        return re.sub(r" at 0x\w+", "", repr(thing))
+    seen.add(id(thing))
+    try:
+        text = inspect.getsource(thing)
+    except (OSError, TypeError):  # typed at a prompt
+        code = getattr(thing, "__code__", None)
+        text = _described((code.co_code, code.co_consts, code.co_names) if code else thing.__name__, seen)
+    if inspect.isfunction(thing):
+        used = inspect.getclosurevars(thing)
+        for value in (thing.__defaults__, *used.nonlocals.values(), *used.globals.values()):
+            home = str(getattr(value, "__module__", "")).partition(".")[0]
+            if not inspect.ismodule(value) and home not in ("keras", "tensorflow", "kerasforecast"):
+                text += _described(value, seen)
+    return text

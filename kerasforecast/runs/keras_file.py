@@ -48,9 +48,10 @@ def check_config(config: Any, holder: str) -> None:
         is_code = name in _RUN_CODE or name == "function"
         if str(entry.get("config" if name == "function" else "registered_name")) in registered:
             continue
-        if is_code or module.split(".")[0] not in _TRUSTED:
+        is_unknown = "module" in entry and not entry["module"] and name != "__keras_tensor__"
+        if is_code or is_unknown or module.split(".")[0] not in _TRUSTED:
             raise InputError(
-                f"{holder} refers to code ({module}.{name}), which a run never executes. A layer of your own "
+                f"{holder} refers to code ({module}.{name}), which a run never executes. A class of your own "
                 "needs @keras.saving.register_keras_serializable, and its module imported before a load."
             )
 

@@ -21,15 +21,15 @@ class TaskHyperModel(keras_tuner.HyperModel):
     """
 
     def __init__(self, task: Task, data: Data, candidate: Candidate) -> None:
-        super().__init__(name=candidate.plan.model)
+        super().__init__(name=candidate.config.model)
         self.task, self.data, self.candidate = task, data, candidate
 
     def settings(self, hp: keras_tuner.HyperParameters) -> dict[str, Any]:
-        return self.candidate.planned(self.candidate.draw(hp)).settings
+        return self.candidate.configured(self.candidate.draw(hp)).settings
 
     @full_precision()
     def build(self, hp: keras_tuner.HyperParameters) -> keras.Model:
-        self._job = self.task.job(self.data, self.candidate.planned(self.candidate.draw(hp)))
+        self._job = self.task.job(self.data, self.candidate.configured(self.candidate.draw(hp)))
         return self._job.trainer
 
     @full_precision()
@@ -44,5 +44,5 @@ class TaskHyperModel(keras_tuner.HyperModel):
     ) -> dict[str, float]:
         """Train the model that was built last. `epochs` can shorten the estimator's, not lengthen them."""
         last_epoch = PruningCallback({} if epochs is None else {epochs - initial_epoch: -math.inf})
-        self._job.fit(FitOptions([*callbacks, last_epoch], saves_trainer=True))
+        self._job.fit(FitOptions([*callbacks, last_epoch]))
         return {"val_loss": float(self._job.validation_error())}

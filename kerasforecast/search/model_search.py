@@ -28,7 +28,7 @@ class ModelSearch:
     ) -> None:
         self.candidate, self.budget, self.seeds = candidate, budget, seeds
         self.folder, self.data_key = folder, data_key
-        self.name = candidate.plan.model
+        self.name = candidate.config.model
         self.trials: dict[int, Trial] = {}
         self.runs: dict[int, Outcome] = {}  # the winner's, by seed
         self.under_way: list[Assignment] = []
@@ -37,7 +37,10 @@ class ModelSearch:
             name: asdict(each) if isinstance(each, Range) else each for name, each in candidate.space.items()
         }
         key = digest(
-            data_key, {"plan": candidate.hashed(candidate.plan), "space": space}, budget.method, budget.prune
+            data_key,
+            {"plan": candidate.hashed(candidate.config), "space": space},
+            budget.method,
+            budget.prune,
         )
         self._trials_folder = f"trials/{self.name}-{key}"
         self._load_trials()
@@ -58,9 +61,9 @@ class ModelSearch:
             self.trials[assignment.number] = trial
         else:
             if not outcome.error:
-                content = {"plan": assignment.plan.to_json(), "outcome": asdict(outcome)}
-                self.folder.write(self._run_file(assignment.plan), content)
-            self.runs[assignment.plan.seed] = outcome
+                content = {"plan": assignment.config.to_json(), "outcome": asdict(outcome)}
+                self.folder.write(self._run_file(assignment.config), content)
+            self.runs[assignment.config.seed] = outcome
         self.under_way.remove(assignment)
 
     def winner(self) -> Settings | None:
@@ -70,8 +73,8 @@ class ModelSearch:
         scored = [trial for _, trial in sorted(self.trials.items()) if not trial.outcome.error]
         return min(scored, key=lambda trial: trial.outcome.validation_error or 0).values if scored else None
 
-    def plan(self, seed: int) -> TrainingConfig:
-        return replace(self.candidate.planned(self.winner() or {}), seed=seed)
+    def config(self, seed: int) -> TrainingConfig:
+        return replace(self.candidate.configured(self.winner() or {}), seed=seed)
 
     def errors(self) -> list[str]:
         outcomes = [*self.runs.values(), *(trial.outcome for trial in self.trials.values())]
@@ -92,25 +95,25 @@ class ModelSearch:
         if values is None:
             self._exhausted = True
             return None
-        plan = self.candidate.planned(values)
+        config = self.candidate.configured(values)
         if number == 0:  # the yardstick for the rest, so it always trains in full
-            return Assignment(plan, number)
+            return Assignment(config, number)
         rivals = [trial.outcome for trial in finished] if self.budget.prune else []
-        epochs, seconds = plan.settings["epochs"], self._seconds_left()
+        epochs, seconds = config.settings["epochs"], self._seconds_left()
         if self.budget.method == "hyperband":
-            return Assignment(plan, number, pruning.hyperband_limits(rivals, number, epochs), seconds)
-        grace = math.ceil(plan.settings.get("patience", 0) / 2)
-        return Assignment(plan, number, pruning.cautious_limits(rivals, epochs), seconds, grace)
+            return Assignment(config, number, pruning.hyperband_limits(rivals, number, epochs), seconds)
+        grace = math.ceil(config.settings.get("patience", 0) / 2)
+        return Assignment(config, number, pruning.cautious_limits(rivals, epochs), seconds, grace)
 
     def _next_seed(self) -> Assignment | None:
         if self.winner() is None:
             return None
-        running = {each.plan.seed for each in self.under_way}
+        running = {each.config.seed for each in self.under_way}
         for seed in self.seeds:
             if seed not in self.runs and seed not in running:
-                stored = self.folder.read(self._run_file(self.plan(seed)))
+                stored = self.folder.read(self._run_file(self.config(seed)))
                 if not stored:
-                    return Assignment(self.plan(seed))
+                    return Assignment(self.config(seed))
                 self.runs[seed] = Outcome(**stored["outcome"])
         return None
 
@@ -136,10 +139,11 @@ class ModelSearch:
             self.trials.clear()  # when all failed, the cause may have been mended since
 
     def _values(self, assignment: Assignment) -> Settings:
-        return {name: assignment.plan.settings[name] for name in self.candidate.space}
+        return {name: assignment.config.settings[name] for name in self.candidate.space}
 
     def _trial_file(self, number: int) -> str:
         return f"{self._trials_folder}/{number:04}.json"
 
-    def _run_file(self, plan: TrainingConfig) -> str:
-        return f"scores/{self.name}-seed{plan.seed}-{digest(self.data_key, self.candidate.hashed(plan))}.json"
+    def _run_file(self, config: TrainingConfig) -> str:
+        key = digest(self.data_key, self.candidate.hashed(config))
+        return f"scores/{self.name}-seed{config.seed}-{key}.json"

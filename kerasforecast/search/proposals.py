@@ -62,7 +62,7 @@ def propose(
     space = keras_tuner.HyperParameters()
     candidate.draw(space)
     # Never 0, which keras-tuner takes for "no seed".
-    seed = int(np.random.default_rng([candidate.plan.seed, number]).integers(1, 2**30))
+    seed = int(np.random.default_rng([candidate.config.seed, number]).integers(1, 2**30))
     # Ranks, so that one diverged trial does not flatten the differences among the rest.
     ranks = rankdata([math.inf if error is None else error for _, error in tried])
     if method == "guided" and len(tried) >= GUIDED_STARTS:

@@ -56,7 +56,7 @@ def collect(searches: Sequence[ModelSearch]) -> Comparison:
         table=_table(scores, runs),
         scores=scores,
         trials=trials,
-        settings={each.name: each.plan(0).settings for each in searches if runs[each.name]},
+        settings={each.name: each.config(0).settings for each in searches if runs[each.name]},
         details={name: [run.details for run in runs[name].values()] for name in runs},
         best_model=best,
         best_seed=min(runs[best], key=lambda seed: runs[best][seed].validation_error or 0),

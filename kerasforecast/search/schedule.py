@@ -38,7 +38,7 @@ class Schedule:
         return any(model_search.under_way for model_search in self.searches.values())
 
     def record(self, assignment: Assignment, outcome: Outcome) -> None:
-        self.searches[assignment.plan.model].record(assignment, outcome)
+        self.searches[assignment.config.model].record(assignment, outcome)
         if outcome.error:
             self.say(f"{_title(assignment)} failed: {outcome.error}")
         else:
@@ -67,5 +67,5 @@ class Schedule:
 
 
 def _title(assignment: Assignment) -> str:
-    plan, number = assignment.plan, assignment.number
-    return f"{plan.model}, seed {plan.seed}" if number is None else f"{plan.model}, trial {number + 1}"
+    config, number = assignment.config, assignment.number
+    return f"{config.model}, seed {config.seed}" if number is None else f"{config.model}, trial {number + 1}"

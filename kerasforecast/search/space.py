@@ -21,29 +21,29 @@ Dimension = Range | tuple[Any, ...]
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model to tune. `plan` is its first trial."""
+    """A model to tune. `config` is its first trial."""
 
-    plan: TrainingConfig
+    config: TrainingConfig
     space: dict[str, Dimension]
     added: Settings = field(default_factory=dict)  # see `Task.added`
 
-    def hashed(self, plan: TrainingConfig) -> dict[str, Any]:
+    def hashed(self, config: TrainingConfig) -> dict[str, Any]:
         """What a stored training is found by."""
         settings = {
-            name: value for name, value in plan.settings.items() if (name, value) not in self.added.items()
+            name: value for name, value in config.settings.items() if (name, value) not in self.added.items()
         }
-        return replace(plan, settings=settings).to_json()
+        return replace(config, settings=settings).to_json()
 
-    def planned(self, values: Settings) -> TrainingConfig:
-        return replace(self.plan, settings={**self.plan.settings, **values})
+    def configured(self, values: Settings) -> TrainingConfig:
+        return replace(self.config, settings={**self.config.settings, **values})
 
     @property
     def defaults(self) -> Settings:
-        return {name: self.plan.settings[name] for name in self.space}
+        return {name: self.config.settings[name] for name in self.space}
 
     def draw(self, hp: keras_tuner.HyperParameters) -> Settings:
         """Declare the space to keras-tuner, and return the values that `hp` holds."""
-        return {name: _draw(hp, name, each, self.plan.settings[name]) for name, each in self.space.items()}
+        return {name: _draw(hp, name, each, self.config.settings[name]) for name, each in self.space.items()}
 
     def encode(self, values: Settings) -> Settings:
         """The inverse of `draw`. A default from outside the space becomes its nearest point."""
@@ -71,14 +71,14 @@ def candidates(
             raise InputError(f"{name} is given both a value and a range to search. Leave one out.")
     found = []
     for model, settings in zip(models, known, strict=True):
-        plan = make_config(
+        config = make_config(
             task, model, recipe, {k: v for k, v in fixed.items() if k in settings}, seed, test_size, optimizer
         )
-        own = {name: _typed(task, plan, name, each) for name, each in ranges.items() if name in settings}
+        own = {name: _typed(task, config, name, each) for name, each in ranges.items() if name in settings}
         usual = {name: each for name, each in search_space(task, model, recipe).items() if name not in fixed}
         # A user who narrows a range does not want a winner from outside it.
-        start = {name: nearest(each, plan.settings[name]) for name, each in own.items()}
-        found.append(Candidate(replace(plan, settings=plan.settings | start), usual | own, task.added))
+        start = {name: nearest(each, config.settings[name]) for name, each in own.items()}
+        found.append(Candidate(replace(config, settings=config.settings | start), usual | own, task.added))
     return found
 
 
@@ -103,18 +103,18 @@ def nearest(dimension: Dimension, value: Any) -> Any:
     return value if value in dimension else dimension[0]
 
 
-def _typed(task: Task, plan: TrainingConfig, name: str, given: Any) -> Dimension:
+def _typed(task: Task, config: TrainingConfig, name: str, given: Any) -> Dimension:
     """A user's range, checked by the rules for a single value of that setting."""
 
     def checked(value: Any) -> Any:
-        return make_config(task, plan.spec or plan.model, plan.recipe, {name: value}).settings[name]
+        return make_config(task, config.spec or config.model, config.recipe, {name: value}).settings[name]
 
     given = parse(name, given) if isinstance(given, str) else given
     if isinstance(given, list | tuple | range) and len(given):
         return tuple(dict.fromkeys(map(checked, given)))
     if not isinstance(given, Range):
         raise InputError(f"The range of {name} must be a Range or a list of choices, not {given!r}.")
-    if isinstance(plan.settings[name], bool | str):
+    if isinstance(config.settings[name], bool | str):
         raise InputError(f"{name} is not a number. List its choices, as in {name}=A,B.")
     low, high = checked(given.low), checked(given.high)
     if not low < high or (given.log and low <= 0):

@@ -18,7 +18,7 @@ QUICK_SECONDS = 3.0
 
 @dataclass(frozen=True)
 class Assignment:
-    plan: TrainingConfig
+    config: TrainingConfig
     number: int | None = None  # of a trial; None for a winner, which alone is scored on the test data
     limits: list[tuple[int, float]] = field(default_factory=list)  # see `pruning.Limits`
     seconds: float | None = None  # what is left of a budget in minutes
@@ -26,7 +26,7 @@ class Assignment:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Assignment:
-        return cls(**{**fields, "plan": TrainingConfig(**fields["plan"])})
+        return cls(**{**fields, "config": TrainingConfig(**fields["config"])})
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _train(task: Task, data: Data, assignment: Assignment, started: float) -> Ou
 
     deadline = math.inf if assignment.seconds is None else started + assignment.seconds
     pruner = PruningCallback(dict(assignment.limits), deadline, assignment.grace)
-    job = task.job(data, assignment.plan)
+    job = task.job(data, assignment.config)
     history = job.fit(FitOptions([pruner]))
     seconds = time.monotonic() - started
     validation_error = float(job.validation_error())

@@ -1,5 +1,6 @@
 """The fit loop: Keras's own, with early stopping, resuming and a stop on a non-finite loss."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.training.early_stopping import ResumableEarlyStopping
 from kerasforecast.training.fused_adam import FusedAdam
 from kerasforecast.training.progress import EpochBar
+from kerasforecast.training.snapshots import SaveSnapshots
 
 # Several steps a call save a millisecond each, but take a second longer to trace. Only long fits gain.
 LONG_PATIENCE = 8
@@ -53,7 +55,7 @@ def _optimizer(chosen: str | dict[str, Any] | None, settings: Settings) -> keras
     An optimiser that the user configured is taken as it is.
     """
     if isinstance(chosen, dict):
-        return keras.optimizers.deserialize(chosen)
+        return keras.optimizers.deserialize(copy.deepcopy(chosen))  # Keras changes what it is given
     try:
         kind = FusedAdam if chosen is None else type(keras.optimizers.get(chosen))
     except (ValueError, TypeError):
@@ -84,13 +86,15 @@ def fit(
     """Train on `steps` of the endless `batches` an epoch, and end on the weights that validated best.
 
     `steps` must be a multiple of the trainer's steps per call. Without validation, the last weights stay.
-    A callback that saves its model, as ModelCheckpoint does, saves the `snapshot`.
+    A ModelCheckpoint saves the `snapshot`, not the trainer.
     """
-    for method in ("save", "save_weights") if snapshot and not control.saves_trainer else ():
-        setattr(trainer, method, partial(_save_snapshot, trainer, snapshot, method))
     stopping = ResumableEarlyStopping(patience, control.checkpoint)
     done = stopping.resume(trainer)
-    callbacks = [stopping, *control.callbacks]
+    callbacks = [
+        stopping,
+        *([SaveSnapshots(snapshot, control.callbacks)] if snapshot else []),
+        *control.callbacks,
+    ]
     if trainer.optimizer.use_ema and validation is not None:
         callbacks.append(keras.callbacks.SwapEMAWeights())
     if control.progress:
@@ -109,15 +113,6 @@ def fit(
     )
     stopping.keep_best()
     return stopping.history
-
-
-def _save_snapshot(trainer: keras.Model, snapshot: Any, method: str, *arguments: Any, **options: Any) -> None:
-    weights = trainer.get_weights()
-    trainer.optimizer.finalize_variable_values(trainer.trainable_variables)  # the average, as is validated
-    try:
-        getattr(snapshot(), method)(*arguments, **options)
-    finally:
-        trainer.set_weights(weights)
 
 
 def _evened(batches: tf.data.Dataset) -> tf.data.Dataset:

@@ -82,6 +82,8 @@ def typed_like(usual: Any, name: str, value: Any) -> Any:
         number = float(value)
     except (TypeError, ValueError):
         number = math.nan
+    if usual < 0 and math.isfinite(number):  # ours are never negative, so this is a setting of the user's own
+        return int(number) if whole else number
     zero = usual == 0 or name.endswith(_MAY_BE_ZERO) or not (whole or name == "learning_rate")
     ceiling = 1 if name.endswith(_BELOW_ONE) else math.inf
     if not (0 <= number < ceiling and (zero or number > 0) and (number.is_integer() or not whole)):

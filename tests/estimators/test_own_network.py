@@ -1,6 +1,7 @@
 """What a TensorFlow team brings: its own network, optimiser, callbacks and training loop."""
 
 import io
+from functools import partial
 
 import joblib
 import keras
@@ -45,7 +46,10 @@ class Spy(keras.callbacks.Callback):
 def fitted(tmp_path_factory):
     spy, file = Spy(), tmp_path_factory.mktemp("own") / "best.keras"
     model = kf.SensorForecaster(
-        model=SPEC, optimizer=keras.optimizers.SGD(0.125), ignore=TABLE.columns[3:], **SMALL
+        model=SPEC,
+        optimizer=keras.optimizers.SGD(keras.optimizers.schedules.CosineDecay(0.125, 10**9)),
+        ignore=TABLE.columns[3:],
+        **SMALL,
     )
     model.fit(TABLE, None, callbacks=[spy, keras.callbacks.ModelCheckpoint(file)])
     return model, spy, file
@@ -75,11 +79,39 @@ def test_a_checkpoint_of_a_ranker_ranks(tmp_path):
     np.testing.assert_allclose(saved, final, rtol=1e-5)
 
 
+def test_backup_and_restore_resumes(tmp_path):
+    def stop(epoch, logs):
+        if epoch == 1:
+            raise KeyboardInterrupt
+
+    ranker, edges = (
+        kf.InfluenceRanker(model="mlp", labels="strength", epochs=2, refit=False),
+        network(nodes=40)["edges"],
+    )
+    backup, begun = keras.callbacks.BackupAndRestore(tmp_path), []
+    with pytest.raises(KeyboardInterrupt):
+        ranker.fit(edges, callbacks=[backup, keras.callbacks.LambdaCallback(on_epoch_begin=stop)])
+    watch = keras.callbacks.LambdaCallback(on_epoch_begin=lambda epoch, logs: begun.append(epoch))
+    ranker.fit(edges, callbacks=[backup, watch])
+    assert begun == [1]
+
+
+def test_a_search_tells_networks_apart_by_all_that_builds_them():
+    def made(units):
+        return kf.ModelSpec("net", lambda *shape: mine(*shape, units=units)).source()
+
+    def bound(units):
+        return kf.ModelSpec("net", partial(mine, units=units)).source()
+
+    assert made(2) == made(2) != made(64) and bound(2) == bound(2) != bound(64)
+
+
 def test_an_own_network_is_saved_and_exported(fitted, tmp_path):
     model = fitted[0]
     loaded = kf.load(model.save(tmp_path / "run"))
     pd.testing.assert_frame_equal(loaded.predict(TABLE), model.predict(TABLE))
     assert loaded.export(tmp_path / "served").difference < 1e-4
+    assert loaded.optimizer["config"]["learning_rate"]["class_name"] == "CosineDecay"
     assert loaded.ignore == ["feed"]
     assert loaded.evaluation_.scores == model.evaluation_.scores
     pd.testing.assert_frame_equal(

@@ -51,7 +51,7 @@ def test_the_results(tmp_path):
     # The test data has no say in which model is kept, and no trial has seen it.
     assert run_folder.read_manifest(found.best_run)["plan"]["model"] == "good"
     assert run_folder.read_manifest(found.best_run)["plan"]["settings"] == found.settings["good"]
-    assert all(plan.settings == found.settings[plan.model] for plan in toy.evaluated)
+    assert all(config.settings == found.settings[config.model] for config in toy.evaluated)
     assert "lucky leads" in found.verdict[1]
     assert "over good is 1; that is more than the noise" in found.verdict[2]
 
@@ -87,7 +87,7 @@ def test_settings_from_one_search_are_scored_for_other_models(quick, fitted, tmp
     fitted.clear()
     compare(Toy(settings=winner), TABLE, tmp_path, **SMALL | {"models": ["good", "lucky"], "trials": 0})
     assert len(fitted) == 4
-    assert all(winner.items() <= plan.settings.items() for plan, _ in fitted)
+    assert all(winner.items() <= config.settings.items() for config, _ in fitted)
 
 
 @pytest.mark.parametrize("method", ["random", "hyperband"])
@@ -115,7 +115,7 @@ def test_only_what_is_new_or_damaged_is_trained(quick, fitted, tmp_path):
     assert not fitted
     next(tmp_path.glob("trials/*/0001.json")).write_text('{"val')
     compare(Toy(), TABLE, tmp_path, **SMALL | {"seeds": 3})
-    assert [plan.seed for plan, _ in fitted] == [0, 2]
+    assert [config.seed for config, _ in fitted] == [0, 2]
     assert len(compare(Toy(), TABLE, tmp_path, **SMALL | {"trials": 2}, overwrite=True).trials) == 2
 
 

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("fitted")
 @pytest.mark.parametrize("method", METHODS)
 def test_a_search_starts_from_the_defaults_and_returns_its_best(method, fitted, tmp_path):
     winner = tune(Toy(), TABLE, tmp_path, trials=7, method=method)
-    tried = [plan.settings for plan, _ in fitted]
+    tried = [config.settings for config, _ in fitted]
     assert tried[0] == Toy()._config().settings
     assert len({str(settings) for settings in tried}) == 7
     assert tried[0] | winner == min(tried, key=final_loss) != tried[0]
@@ -60,7 +60,7 @@ def test_hyperband_trains_the_best_of_a_small_space_in_full(fitted, tmp_path):
     assert tune(Toy(settings={"learning_rate": 0.01}), TABLE, tmp_path, trials=50, method="hyperband") == {
         "units": 8
     }
-    epochs = {plan.settings["units"]: epochs for plan, epochs in fitted}
+    epochs = {config.settings["units"]: epochs for config, epochs in fitted}
     assert (len(fitted), epochs[8]) == (4, 18)
 
 
@@ -90,7 +90,7 @@ def test_a_budget_in_minutes_ends_the_search_within_a_trial(fitted, monkeypatch,
 def test_a_users_ranges_hold_for_every_trial(fitted, tmp_path):
     space = {"units": "20:30", "learning_rate": [0.5, 0.25], "shortcut": "yes,no"}
     tune(Toy(), TABLE, tmp_path, trials=12, space=space)
-    tried = [plan.settings for plan, _ in fitted]
+    tried = [config.settings for config, _ in fitted]
     assert tried[0] == {"units": 20, "learning_rate": 0.25, "shortcut": False, "epochs": 18, "handicap": 1}
     assert all(type(each["units"]) is int and 20 <= each["units"] <= 30 for each in tried)
     assert {each["learning_rate"] for each in tried} == {0.5, 0.25}

@@ -29,7 +29,7 @@ SPECS = [
 ]
 sys.modules["kerasforecast.models.toy"] = sys.modules[__name__]
 
-fitted = []  # (plan, epochs), in this process
+fitted = []  # (config, epochs), in this process
 evaluated = []
 
 
@@ -69,21 +69,21 @@ def final_loss(settings):
 
 
 class Job:
-    def __init__(self, data, plan):
-        self.data, self.plan = data, plan
-        self.trainer = SimpleNamespace(trainable_weights=[np.zeros((plan.settings["units"], 3))])
+    def __init__(self, data, config):
+        self.data, self.config = data, config
+        self.trainer = SimpleNamespace(trainable_weights=[np.zeros((config.settings["units"], 3))])
 
-    def fit(self, control):
+    def fit(self, options):
         self._blow_fuse()
-        if self.plan.model == "broken" or self.plan.settings["units"] == 13:
+        if self.config.model == "broken" or self.config.settings["units"] == 13:
             raise ZeroDivisionError("<b>unlucky</b> | =1+1")
         state, self.curve = SimpleNamespace(stop_training=False), []
-        while len(self.curve) < self.plan.settings["epochs"] and not state.stop_training:
-            self.curve.append(final_loss(self.plan.settings) + 2.0 ** -len(self.curve))
-            for callback in control.callbacks:
+        while len(self.curve) < self.config.settings["epochs"] and not state.stop_training:
+            self.curve.append(final_loss(self.config.settings) + 2.0 ** -len(self.curve))
+            for callback in options.callbacks:
                 callback.set_model(state)
                 callback.on_epoch_end(len(self.curve) - 1, {"val_loss": self.curve[-1]})
-        fitted.append((self.plan, len(self.curve)))
+        fitted.append((self.config, len(self.curve)))
         return {"loss": self.curve, "val_loss": self.curve}
 
     def finish(self):
@@ -93,22 +93,22 @@ class Job:
         )
 
     def validation_error(self):
-        return math.nan if self.plan.settings["units"] == 7 else self.curve[-1] + self.plan.seed / 100
+        return math.nan if self.config.settings["units"] == 7 else self.curve[-1] + self.config.seed / 100
 
     def evaluate(self, trained):
-        evaluated.append(self.plan)
-        rmse = self.data.total + self.plan.seed / 10 + (self.plan.model != "lucky")
-        scores = {self.plan.model: {"rmse": rmse, "r2": 0.5}, "last value": {"rmse": 9.0, "r2": math.nan}}
-        return Evaluation(pd.DataFrame({"actual": [1]}), scores, [], {"train": {"rmse": self.plan.seed}})
+        evaluated.append(self.config)
+        rmse = self.data.total + self.config.seed / 10 + (self.config.model != "lucky")
+        scores = {self.config.model: {"rmse": rmse, "r2": 0.5}, "last value": {"rmse": 9.0, "r2": math.nan}}
+        return Evaluation(pd.DataFrame({"actual": [1]}), scores, [], {"train": {"rmse": self.config.seed}})
 
-    def refit(self, trained, epochs, control):
+    def refit(self, trained, epochs, options):
         return trained
 
     def example(self, trained):
         return {}
 
     def _blow_fuse(self):
-        if self.data.fuse and self.plan.settings["learning_rate"] != 0.001:
+        if self.data.fuse and self.config.settings["learning_rate"] != 0.001:
             try:
                 Path(self.data.fuse).unlink()
             except FileNotFoundError:

@@ -10,12 +10,12 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.missing import by_column
 
 Options = TypeVar("Options", bound=Format)
-REMEMBERED = ("sheet", "separator", "decimal", "encoding", "header_row")
+_OVERRULABLE = ("sheet", "separator", "decimal", "encoding", "header_row")
 
 
-def remembered(options: Options, overrides: Mapping[str, Any]) -> Options:
+def with_trained_format(options: Options, overrides: Mapping[str, Any]) -> Options:
     """Training's options for a later file, of which the user has said `overrides`."""
-    kept = {name for name in REMEMBERED if getattr(options, name) is not None and name not in overrides}
+    kept = {name for name in _OVERRULABLE if getattr(options, name) is not None and name not in overrides}
     # What is declared of a later file's values adds to what was declared in training.
     both = {
         name: [

@@ -1,6 +1,6 @@
 """keras-tuner's chief, serving a schedule to its workers over gRPC.
 
-Its protocol has no field for a plan or for an error's text, so assignments and outcomes travel as
+Its protocol has no field for a config or for an error's text, so assignments and outcomes travel as
 JSON in a hyperparameter's value. It has no heartbeat either, so `update_trial` is used as one.
 """
 

@@ -27,16 +27,16 @@ def environment(slot: int, workers: int, gpus: int, inherited: Mapping[str, str]
 
 
 class LocalWorkers:
-    """Each runs `command` and reads a line of JSON: `brief`, the chief's address and its own name."""
+    """Each runs `command` and reads a line of JSON: `setup`, the chief's address and its own name."""
 
-    def __init__(self, workers: int, gpus: int, command: Sequence[str], brief: Mapping[str, Any]) -> None:
-        self.workers, self.gpus, self.command, self.brief = workers, gpus, command, brief
+    def __init__(self, workers: int, gpus: int, command: Sequence[str], setup: Mapping[str, Any]) -> None:
+        self.workers, self.gpus, self.command, self.setup = workers, gpus, command, setup
         self.running: dict[str, tuple[int, subprocess.Popen[str]]] = {}
         self._numbers = count(1)
         self._false_starts = 0
 
     def start(self, host: str, port: int) -> None:
-        self.brief = {**self.brief, "host": host, "port": port}
+        self.setup = {**self.setup, "host": host, "port": port}
         for slot in range(self.workers):
             self._launch(slot)
 
@@ -70,7 +70,7 @@ class LocalWorkers:
             start_new_session=True,  # Ctrl-C is for the chief, which then ends its workers
         )
         self.running[name] = slot, process
-        print(json.dumps({**self.brief, "name": name}), file=process.stdin, flush=True)
+        print(json.dumps({**self.setup, "name": name}), file=process.stdin, flush=True)
 
     def _end(self, name: str) -> None:
         _, process = self.running.pop(name)
