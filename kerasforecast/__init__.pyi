@@ -7,6 +7,7 @@ from .estimators.comparison import hypermodel as hypermodel
 from .estimators.comparison import tune as tune
 from .estimators.influence import InfluenceRanker as InfluenceRanker
 from .estimators.loading import load as load
+from .estimators.seeds import seeds as seeds
 from .estimators.sensors import SensorForecaster as SensorForecaster
 from .estimators.wells import WellForecaster as WellForecaster
 from .models.spec import ModelSpec as ModelSpec

@@ -58,7 +58,7 @@ class TaskGroup(click.Group):
         return click.Command(
             name,
             callback=lambda **values: run(estimator, **values),
-            params=[*_flags(option_fields(estimator.task.options)), *self.template.params],
+            params=[*flags_of(option_fields(estimator.task.options)), *self.template.params],
             help=self.help,
             short_help=summary,
         )
@@ -89,7 +89,7 @@ def with_prediction_options(command: click.Command, tasks: Iterable[str] = tuple
     groups: dict[str, list[click.Parameter]] = {}
     for field, served in declared.values():
         title = "How the file was saved" if hasattr(Format, field.name) else f"For {some(served)}"
-        groups.setdefault(title, []).extend(_flags([field]))
+        groups.setdefault(title, []).extend(flags_of([field]))
     flags = [*command.params, *(flag for group in groups.values() for flag in group)]
     later = LaterCommand(command.name, callback=command.callback, params=flags, help=command.help)
     later.groups = groups
@@ -119,7 +119,7 @@ def pairs(flag: str, texts: Iterable[str]) -> dict[str, str]:
     }
 
 
-def _flags(declared: Iterable[Field]) -> list[click.Parameter]:
+def flags_of(declared: Iterable[Field]) -> list[click.Parameter]:
     flags: list[click.Parameter] = []
     for field in declared:
         about, name = field.metadata, field.name.replace("_", "-")

@@ -4,7 +4,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from kerasforecast.cli.options import OUT_FILE, OVERWRITE, PATH, _flags, given
+from kerasforecast.cli.options import OUT_FILE, OVERWRITE, PATH, flags_of, given
 from kerasforecast.core.options import option_fields
 from kerasforecast.influence.options import SpreadOptions
 from kerasforecast.influence.planning.plan import COLUMNS, read_planner
@@ -46,6 +46,6 @@ def seeds(
     terminal.say(f"Wrote {count:,} rows to {out}")
 
 
-seeds.params += _flags(
+seeds.params += flags_of(
     field for field in option_fields(SpreadOptions) if field.name not in ("timezone", "day_first")
 )
