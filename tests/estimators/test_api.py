@@ -20,7 +20,7 @@ METHODS = {
     method.__qualname__: method
     for estimator in ESTIMATORS
     for name, method in inspect.getmembers(estimator, inspect.isfunction)
-    if not name.startswith("_")
+    if not name.startswith("_") and ".estimators." in method.__module__
 }
 
 
@@ -33,8 +33,8 @@ def test_dir_shows_the_public_names():
 def test_each_has_its_arguments_and_an_example_in_its_docstring(name):
     thing = (PUBLIC | METHODS)[name]
     assert ">>>" in thing.__doc__
-    if inspect.isclass(thing) and issubclass(thing, Exception):
-        return
+    if inspect.isclass(thing) and "__init__" not in vars(thing):
+        return  # it takes no arguments of its own
     arguments = inspect.signature(thing).parameters
     assert not [each for each in arguments.values() if each.kind is each.VAR_POSITIONAL]
     described = thing.__doc__.partition("Args:")[2]
