@@ -27,4 +27,4 @@ class InfluenceRanker(Estimator, InfluenceOptions):
     def _recall_tables(self, schema: InfluenceSchema) -> list[str]:
         if schema.labels == "strength":
             self.labels = "strength"
-        return ["labels"] if schema.labels == "file" else []
+        return ["labels"] * (schema.labels == "file") + ["nodes"] * bool(schema.encoding)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,9 @@ from kerasforecast.influence.algorithms.spread import spread_estimates
 from kerasforecast.io.graphs.graph import Graph
 
 MEANINGS = {"sir": "mean SIR outbreak size", "strength": "weighted in-degree", "file": "influence"}
+THRESHOLD_MEANING = "mean cascade size under linear thresholds"
 CENTRALITIES = ("degree", "closeness", "betweenness", "control", "pagerank")
+_PILOT_SEEDS = (2**31 + 1, 2**31 + 2)
 _MILDER = 0.6  # short cycles make an epidemic spread like a milder one on a tree
 
 
@@ -32,11 +34,15 @@ class FeaturedGraph:
         self.given = given
         self.notes = Notes(graph.notes)
         self._distances = centrality.Distances(graph.adjacency)
-        if self._distances.sampled:
-            self.notes.add(
-                "The graph is large, so closeness and betweenness are estimated from a sample of "
-                f"{centrality.PIVOTS} nodes."
-            )
+
+    @cached_property
+    def thorough(self) -> "FeaturedGraph":
+        """The same graph, with exact distances up to a far greater size. Ask it for features alone."""
+        if not self._distances.sampled:
+            return self
+        twin = FeaturedGraph(self.graph, self.epidemic, self.runs, self.given)
+        twin.notes, twin._distances = self.notes, centrality.Distances(self.edges, thorough=True)
+        return self if twin._distances.sampled else twin
 
     @property
     def labelled(self) -> np.ndarray:
@@ -54,11 +60,30 @@ class FeaturedGraph:
             )
         return sizes
 
+    @property
+    def pilot_runs(self) -> int:
+        """Of each half: 500, and down to 25 on a large graph. A node costs as much as ten edges."""
+        return int(np.clip(80_000_000 // (10 * len(self.graph) + self.edges.nnz), 25, 500))
+
+    @cached_property
+    def pilot_halves(self) -> list[np.ndarray]:
+        """Each node's further cases in two short simulations, which share no draw with the labels'."""
+        runs = self.pilot_runs
+        with progress("Simulating a few epidemics, to check the model on this graph") as advance:
+            halves = [
+                sir.outbreak_sizes(self.edges, self.epidemic, runs, seed, lambda done: advance(done / 2))
+                for seed in _PILOT_SEEDS
+            ]
+        return [sizes - 1 for sizes, _ in halves]
+
     @cached_property
     def centralities(self) -> dict[str, np.ndarray]:
         """The paper's five. Those that grow with a graph are taken relative to its size."""
         adjacency, size = self.graph.with_loops, len(self.graph)
         closeness, betweenness = self._distances.closeness(), self._distances.betweenness()
+        if self._distances.sampled:
+            text = f"Closeness and betweenness are estimated from a sample of {centrality.PIVOTS} nodes."
+            self.notes.add(text, routine=True)
         control, exact = control_centrality(adjacency)
         if not exact:
             self.notes.add("Control centrality was too costly to count exactly, and is estimated.")
@@ -84,8 +109,13 @@ class FeaturedGraph:
             **spread_estimates(adjacency, transmission),
             "mild_survival": milder["survival_8"],
             "mild_spread": milder["spread"],
-            "transmission": np.full(size, transmission),
+            "transmission": np.full(size, np.mean(transmission)),
         }
+
+    @cached_property
+    def outbreak_key(self) -> str:
+        """Changes with the graph or the epidemic, and so with the simulated labels."""
+        return hashlib.sha256(repr((self.graph.fingerprint, self.epidemic)).encode()).hexdigest()
 
     def feature(self, name: str) -> np.ndarray:
         return self.centralities[name] if name in CENTRALITIES else self.directed[name]
@@ -121,6 +151,10 @@ class GraphSet:
         return notes
 
     @property
+    def thorough(self) -> "GraphSet":
+        return replace(self, members=[network.thorough for network in self.members])
+
+    @property
     def names(self) -> list[str]:
         names = [network.graph.name for network in self.members]
         return names if len(set(names)) == len(names) else [f"{name} {n}" for n, name in enumerate(names, 1)]
@@ -149,8 +183,13 @@ class GraphSet:
         if self.label_kind == "file":
             summary["labelled_nodes"] = int(self.members[0].labelled.sum())
         if self.label_kind == "sir":
-            chances = [network.epidemic.infection for network in self.members]
-            summary["infection"] = chances if len(chances) > 1 else chances[0]
+            chances = [float(np.mean(network.epidemic.infection)) for network in self.members]
+            name = "mean_chance" if any(np.ndim(n.epidemic.infection) for n in self.members) else "infection"
+            summary[name] = chances if len(chances) > 1 else chances[0]
+            if self.members[0].epidemic.threshold:
+                summary["spreading"] = "threshold"
+        if graphs[0].attributes:
+            summary["attributes"] = list(graphs[0].attributes)
         return summary
 
     def fingerprint(self) -> str:
@@ -158,4 +197,8 @@ class GraphSet:
         for network in self.members:
             digest.update(repr((network.graph.fingerprint, network.epidemic, network.runs)).encode())
             digest.update(b"" if network.given is None else network.given.tobytes())
+            if self.label_kind == "file" and network.graph.weighted:
+                digest.update(network.graph.weights.tobytes())
+            for name, attribute in network.graph.attributes.items():
+                digest.update("\0".join([name, *attribute.text]).encode())
         return digest.hexdigest()

@@ -4,6 +4,7 @@ from typing import Any
 
 from kerasforecast.models.spec import Range
 
+ADDED = {"attributes": False, "stack": False, "neighbour_labels": False, "pilot": False}
 _PAPER = {
     "epochs": 36,  # 900 passes
     "steps": 25,
@@ -15,6 +16,7 @@ _PAPER = {
     "log_features": False,
     "label_form": "plain",
     "linear": False,
+    **ADDED,
 }
 _DEFAULT = {
     "epochs": 40,
@@ -27,6 +29,7 @@ _DEFAULT = {
     "log_features": True,
     "label_form": "auto",
     "linear": True,
+    **dict.fromkeys(ADDED, True),
 }
 RECIPES: dict[str, dict[str, Any]] = {"default": _DEFAULT, "paper": _PAPER}
 

@@ -9,7 +9,7 @@ from kerasforecast.influence.inputs.split import split_nodes
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.predictor import InfluencePredictor
 from kerasforecast.influence.reading.read import read
-from kerasforecast.influence.recipes import RECIPES, SPACES
+from kerasforecast.influence.recipes import ADDED, RECIPES, SPACES
 from kerasforecast.runs.keras_file import load_model
 
 
@@ -17,10 +17,10 @@ def _check(data: GraphSet, recipe: str, test_size: float | None) -> None:
     split_nodes(data, test_size, 0)
 
 
-def _job(data: GraphSet, plan: TrainingConfig) -> Job:
+def _job(data: GraphSet, config: TrainingConfig) -> Job:
     from kerasforecast.influence.fitting.job import InfluenceJob
 
-    return InfluenceJob(data, plan)
+    return InfluenceJob(data, config)
 
 
 def _backtest(trained: TrainedModel, data: GraphSet, options: InfluenceOptions) -> Evaluation:
@@ -42,6 +42,7 @@ TASK = Task(
     recipes=RECIPES,
     spaces=SPACES,
     read=read,
+    added=ADDED,
     check=_check,
     job=_job,
     schema=InfluenceSchema,

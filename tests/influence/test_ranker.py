@@ -52,19 +52,27 @@ def model(run):
 def test_a_run_holds_scores_beside_baselines(run):
     metrics, table = json.loads((run / "metrics.json").read_text()), pd.read_csv(run / "test_predictions.csv")
     scores = metrics["scores"]
-    assert list(table) == ["node", "predicted", "rank", "actual"] and len(table) == 80
+    assert list(table) == ["node", "predicted", "rank", "actual", "p10", "p90"] and len(table) == 80
     assert list(scores)[:3] == ["has-gnn", "linear", "degree"]
     assert scores["has-gnn"]["mae"] == pytest.approx(
         (table["predicted"] - table["actual"]).abs().mean(), rel=1e-4
     )
     assert scores["has-gnn"]["kendall_tau"] > max(0.9, scores["out-degree"]["kendall_tau"])
+    assert metrics["coverage"] == table["actual"].between(table["p10"], table["p90"]).mean() > 0.7
     assert metrics["alpha"] != 1 != metrics["beta"]
 
 
 def test_the_report_keeps_names_as_text(run):
     report = (run / "report.html").read_text()
     assert "&lt;script&gt;$x_$" in report and "<script>$" not in report
-    for part in ("Predicted against actual", "most influential nodes", "The network", "alpha", "beta"):
+    for part in (
+        "Predicted against actual",
+        "most influential nodes",
+        "The network",
+        "alpha",
+        "beta",
+        "seeds",
+    ):
         assert part in report
 
 
@@ -81,12 +89,38 @@ def test_an_unseen_graph_is_ranked_and_its_sinks_score_exactly_one(model):
     )
 
 
-def test_a_graph_of_another_kind_falls_back_on_the_spread_estimate(model):
-    lattice = nx.watts_strogatz_graph(150, 6, 0.1, seed=0)
+@pytest.mark.parametrize(
+    "graph",
+    [nx.watts_strogatz_graph(150, 6, 0.1, seed=0), nx.caveman_graph(12, 9), nx.gnc_graph(300, seed=0)],
+)
+def test_on_a_graph_of_another_kind_it_is_no_worse_than_the_spread_estimate(model, graph):
     with pytest.warns(kf.DataWarning, match="rests mostly on a message-passing estimate"):
-        table = model.predict(lattice).sort_values("node")
-    assert kendall(networks(lattice).feature("spread"), table["predicted"].to_numpy()) > 0.97
-    assert (linear_path(networks(EDGES, runs=100)).familiarity(networks(EDGES)) == 1).all()
+        table = model.predict(graph).sort_values("node")
+    data = networks(graph)
+    actual, predicted, spread = data.labels, table["predicted"].to_numpy(), 1 + data.feature("spread")
+    assert not kendall(actual, predicted) < kendall(actual, spread) - 0.001
+    assert np.abs(predicted - actual).mean() <= np.abs(spread - actual).mean() + 1e-4
+    assert predicted.mean() == pytest.approx(actual.mean(), rel=0.1)
+    assert ((table["p10"] <= actual) & (actual <= table["p90"])).mean() > 0.6
+
+
+def test_the_training_graph_is_familiar_and_needs_no_pilot():
+    data = networks(EDGES, runs=100)
+    predictor = linear_path(data).predictor
+    assert (predictor.by_node(data)["familiarity"] == 1).all()
+    assert not predictor.request(data)["pilot"].any()
+    assert predictor.request(networks(EDGES, infection=0.3))["pilot"].any()
+
+
+def test_each_edges_own_chance_sets_the_labels_and_reaches_other_graphs(model):
+    stars = [("A", f"a{n}", 0.001) for n in range(40)] + [("B", f"b{n}", 0.9) for n in range(6)]
+    edges = pd.DataFrame(stars, columns=["source", "target", "probability"])
+    data = networks(edges)
+    labels = pd.Series(data.labels, data.members[0].graph.ids)
+    assert labels[["A", "B"]].tolist() == pytest.approx([1.04, 6.4], abs=0.03)
+    assert model.predict(edges)[:2].set_index("node")["predicted"].to_dict() == pytest.approx(
+        {"B": 6.4, "A": 1.04}, abs=0.05
+    )
 
 
 AWKWARD = {
@@ -110,9 +144,9 @@ def test_awkward_graphs_are_ranked(model, name):
     ("name", "labels"), [("star", "sir"), ("complete", "strength"), ("scattered", "sir")]
 )
 def test_awkward_graphs_are_trained_on(name, labels):
-    model = kf.InfluenceRanker(model="mlp", labels=labels, epochs=1, settings=SMALL, runs=100).fit(
-        AWKWARD[name]
-    )
+    model = kf.InfluenceRanker(
+        model="mlp", labels=labels, epochs=1, settings=SMALL, runs=100, refit=False
+    ).fit(AWKWARD[name])
     assert np.isfinite(model.predict(AWKWARD[name])["predicted"]).all()
     assert model.evaluation_.sections()
 
@@ -153,7 +187,8 @@ def test_a_table_of_some_labels_finds_its_form_and_ranks_the_rest(form):
         "outbreak": data.labels,
         "per-edge": networks(OTHER, labels="strength").labels,
     }[form]
-    trained = linear_path(networks(OTHER, labels=pd.Series(truth, data.members[0].graph.ids)[::2]))
+    data = networks(OTHER, labels=pd.Series(truth, data.members[0].graph.ids)[::2], weight="none")
+    trained = linear_path(data)
     assert trained.predictor.schema.label_form == form
     assert kendall(truth[1::2], trained.predictor.by_node(data)["predicted"][1::2]) > 0.85
 
@@ -168,11 +203,11 @@ def test_backtest_uses_the_kind_of_label_that_was_learned():
 
 def test_a_loaded_run_does_not_train_again_on_other_labels(tmp_path):
     def reloaded(labels):
-        model = kf.InfluenceRanker(model="mlp", labels=labels, epochs=1).fit(OTHER)
+        model = kf.InfluenceRanker(model="mlp", labels=labels, epochs=1, refit=False).fit(OTHER)
         return kf.load(model.save(tmp_path / "run", overwrite=True))
 
     assert reloaded("strength").read(OTHER).label_kind == "strength"
-    with pytest.raises(kf.InputError, match=r"set_params\(labels="):
+    with pytest.raises(kf.InputError, match="trained with a table of labels"):
         reloaded(OTHER.groupby("target")["weight"].sum()).fit(OTHER)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _PENALTIES = np.logspace(-2, 5, 22)
+_USUAL_SHARE, _SHARE_DOUBT = 0.2, 0.15
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,22 @@ def fit_ridge(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Ridge:
     best = np.argmin(weights @ errors**2)
     coefficients = axes @ solutions[:, best]
     return Ridge(coefficients, float(y_mean - x_mean @ coefficients), y_mean + y - errors[:, best])
+
+
+def trust_beside_stack(corrections: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> float:
+    """The share, from 0 to 1, of the network's corrections to add to a stack with these residuals.
+
+    A little of so different a model nearly always helps, by less than a few validation nodes can show. So
+    this is the mean of a normal prior round a usual share, updated by those nodes.
+    """
+    size = weights @ corrections**2
+    if not size:
+        return 0.0
+    slope = weights @ (corrections * residuals) / size
+    errors = residuals - np.clip(slope, 0, 1) * corrections
+    variance = np.sum((weights * corrections * errors) ** 2) / size**2
+    evidence = _SHARE_DOUBT**2 / (_SHARE_DOUBT**2 + variance)
+    return float(np.clip(_USUAL_SHARE + evidence * (slope - _USUAL_SHARE), 0, 1))
 
 
 def trust_in(corrections: np.ndarray, residuals: np.ndarray, weights: np.ndarray) -> float:

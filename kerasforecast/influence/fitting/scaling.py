@@ -12,14 +12,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
 from kerasforecast.influence.fitting.linear import Ridge, fit_ridge
+from kerasforecast.influence.inputs.attributes import ATTRIBUTE
 from kerasforecast.layers.preprocessing.feature_scale import FeatureScale
 from kerasforecast.layers.preprocessing.label_scale import LabelScale
 
 FORMS = ("plain", "log", "outbreak", "per-edge")
 EXPOSURES = {"outbreak": "spread", "per-edge": "in_degree"}
 _USUAL_FORMS = {"sir": "outbreak", "strength": "per-edge"}
+_UNBOUNDED = 1e38
 
 
 @dataclass(frozen=True)
@@ -38,15 +41,16 @@ class Scaling:
 
 
 def fit_scaling(
-    features: np.ndarray, columns: list[str], labels: np.ndarray, kind: str, form: str, log_features: bool
+    features: np.ndarray, columns: list[str], labels: np.ndarray, kind: str, settings: Settings
 ) -> Scaling:
-    """With `form="auto"`, a table of labels takes the form in which the linear path errs least."""
+    """With `label_form="auto"`, a table of labels takes the form in which the linear path errs least."""
+    form = settings["label_form"]
     if form not in ("auto", *FORMS):
         raise InputError(f"The setting label_form must be auto, {', '.join(FORMS)}, not {form!r}.")
     if form != "auto" or kind in _USUAL_FORMS:
-        return _fit(features, columns, labels, _USUAL_FORMS[kind] if form == "auto" else form, log_features)
+        return _fit(features, columns, labels, _USUAL_FORMS[kind] if form == "auto" else form, settings)
     forms = [form for form in FORMS if _agrees(features, columns, labels, form)]
-    fits = [_fit(features, columns, labels, form, log_features) for form in forms]
+    fits = [_fit(features, columns, labels, form, settings) for form in forms]
     return min(fits, key=lambda fit: np.abs(fit.in_units(fit.ridge.left_out, features) - labels).mean())
 
 
@@ -56,12 +60,15 @@ def _agrees(features: np.ndarray, columns: list[str], labels: np.ndarray, form: 
         return True
     fixed = labels[features[:, columns.index(EXPOSURES[form])] == 0]
     if form == "outbreak":
-        return 0 < len(fixed) < len(labels) and (fixed == 1).all() and labels.min() >= 1
+        # With no such node to go by, labels that follow the estimate this closely are outbreaks too.
+        spread = features[:, columns.index("spread")]
+        is_shown = len(fixed) > 0 or np.median(np.abs(labels - 1 - spread) / spread) < 0.5
+        return is_shown and len(fixed) < len(labels) and (fixed == 1).all() and labels.min() >= 1
     return 0 < len(fixed) < len(labels) and (fixed == 0).all()
 
 
 def _fit(
-    features: np.ndarray, columns: list[str], labels: np.ndarray, form: str, log_features: bool
+    features: np.ndarray, columns: list[str], labels: np.ndarray, form: str, settings: Settings
 ) -> Scaling:
     column = columns.index(EXPOSURES[form]) if form in EXPOSURES else None
     exposure = np.ones(len(labels)) if column is None else features[:, column].astype(float)
@@ -69,7 +76,7 @@ def _fit(
     weights, unit, offset = (exposure > 0) * 1.0, 1.0, float(form == "outbreak")
     values = (labels - offset) / np.where(exposure > 0, exposure, 1)
     if form == "log":
-        unit = _knee(np.abs(values))
+        unit = _knee(np.abs(values), 0.01)
         values = np.arcsinh(values / unit)
     elif form == "outbreak":
         # A node whose simulated outbreaks all died at once is put level with the weakest that spread.
@@ -82,9 +89,11 @@ def _fit(
     # With an exposure, `f` is only a correction, and is kept to what has been seen.
     room = 0.0 if column is not None else high - low
     bounds = None if form == "plain" else (low - room, high + room)
+    if settings["linear"] and column is None and low >= 0:  # counts and sizes have no negative predictions
+        bounds = (max(0.0, low - room), bounds[1] if bounds else _UNBOUNDED)
     link = {"log": "sinh", "outbreak": "exp"}.get(form, "identity")
     label_scale = LabelScale(mean, deviation, link, offset, unit, column, bounds, name="label_scale")
-    feature_scale = _feature_scale(features[used], columns, log_features, clip=column is not None)
+    feature_scale = _feature_scale(features[used], columns, settings["log_features"], clip=column is not None)
     targets = np.where(used, (values - mean) / (deviation or 1), 0)
     ridge = fit_ridge(np.asarray(feature_scale(features), float), targets, weights)
     return Scaling(form, feature_scale, label_scale, targets, weights, ridge)
@@ -93,8 +102,7 @@ def _fit(
 def _feature_scale(features: np.ndarray, columns: list[str], log: bool, clip: bool) -> FeatureScale:
     values, knee = features.astype(float), None
     if log:
-        # The noise draw can be negative; with so distant a knee it stays as it is.
-        knee = [100.0 if name == "noise" else _knee(x) for name, x in zip(columns, values.T, strict=True)]
+        knee = [_feature_knee(name, x) for name, x in zip(columns, values.T, strict=True)]
         values = np.log1p(values / knee)
     deviation = values.std(axis=0)
     varies = deviation > 1e-4 * np.abs(values).max(axis=0)  # less is rounding error
@@ -105,7 +113,15 @@ def _feature_scale(features: np.ndarray, columns: list[str], log: bool, clip: bo
     return FeatureScale(values.mean(axis=0).tolist(), gain.tolist(), knee, *limits, name="feature_scale")
 
 
-def _knee(values: np.ndarray) -> float:
-    """Where a logarithm takes over from a straight line: low among the values above zero."""
+def _feature_knee(name: str, values: np.ndarray) -> float:
+    """A distant knee leaves a feature as it is: the noise draw, and an attribute with no heavy tail."""
+    is_heavy = values.min() >= 0 and np.mean((values - values.mean()) ** 3) > values.std() ** 3
+    if name == "noise" or (name.startswith(ATTRIBUTE) and not is_heavy):
+        return 100 * float(np.abs(values).max() or 1)
+    return _knee(values, 0.1)
+
+
+def _knee(values: np.ndarray, share: float) -> float:
+    """Where a logarithm takes over from a straight line: above this share of the positive values."""
     positive = values[values > 0]
-    return float(max(np.quantile(positive, 0.1), 1e-6 * positive.max(), 1e-20)) if len(positive) else 1.0
+    return float(max(np.quantile(positive, share), 1e-6 * positive.max(), 1e-20)) if len(positive) else 1.0

@@ -17,7 +17,9 @@ class NodeTrainer(keras.Model):
     def __init__(self, core: keras.Model, data: GraphSet, features: Any) -> None:
         super().__init__(name="trainer")
         tensors = {"features": features, "graph": tf.constant(data.graph_of)}
-        tensors = {name: tensors[name] if name in tensors else _joined(data, name) for name in core.input}
+        tensors = {
+            name: tensors[name] if name in tensors else joined_operator(data, name) for name in core.input
+        }
         self.core = keras.models.clone_model(
             core,
             core.input,  # new inputs would not be sparse
@@ -54,7 +56,7 @@ def one_batch(nodes: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tf
     return tf.data.Dataset.from_tensors(batch)
 
 
-def _joined(data: GraphSet, operator: str) -> tf.SparseTensor:
+def joined_operator(data: GraphSet, operator: str) -> tf.SparseTensor:
     return _sparse(block_diag([getattr(network, operator) for network in data.members], format="coo"))
 
 

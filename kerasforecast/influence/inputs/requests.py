@@ -1,24 +1,39 @@
 """The arrays that a trained model takes: a padded batch of graphs, with their counts."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kerasforecast.core.protocol import Arrays
-from kerasforecast.influence.data import GraphSet
+from kerasforecast.influence.data import FeaturedGraph, GraphSet
+from kerasforecast.influence.inputs.attributes import Encoding, attribute_features, weight_features
 
 OPERATORS = ("first_order", "second_order")
 
 
-def feature_matrix(data: GraphSet, columns: Sequence[str], noise: Sequence[float] | None) -> np.ndarray:
-    values = [noise if name == "noise" else data.feature(name) for name in columns]
-    return np.column_stack(values).astype(np.float32)  # type: ignore[arg-type]
+def given_features(network: FeaturedGraph, encoding: Encoding, weights: bool) -> dict[str, np.ndarray]:
+    """Those that come from weights and attributes, and not from the graph's shape."""
+    return (weight_features(network.graph) if weights else {}) | attribute_features(encoding, network.graph)
 
 
-def make_request(data: GraphSet, features: np.ndarray, operators: Collection[str]) -> Arrays:
+def feature_matrix(
+    data: GraphSet, columns: Sequence[str], noise: Sequence[float] | None, encoding: Encoding, weights: bool
+) -> np.ndarray:
+    parts = []
+    for network in data.members:
+        given = {"noise": noise, **given_features(network, encoding, weights)}
+        values: list[Any] = [given[name] if name in given else network.feature(name) for name in columns]
+        parts.append(np.column_stack(values).astype(np.float32))
+    return np.concatenate(parts)
+
+
+def make_request(data: GraphSet, by_node: Arrays, operators: Collection[str]) -> Arrays:
+    """`by_node` holds the inputs that have a row for each node, with the graphs one after another."""
     sizes = [len(network.graph) for network in data.members]
-    request = {"features": _padded(np.split(features, np.cumsum(sizes)[:-1])), "node_count": _counts(sizes)}
+    request = {name: _padded(np.split(rows, np.cumsum(sizes)[:-1])) for name, rows in by_node.items()}
+    request["node_count"] = _counts(sizes)
     request["edges"], request["edge_count"] = _entries([network.edges for network in data.members])
     for name in operators:
         matrices = [getattr(network, name) for network in data.members]

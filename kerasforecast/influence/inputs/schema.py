@@ -1,10 +1,15 @@
 """What a trained influence model expects of its inputs. A run stores this as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from kerasforecast.core.protocol import TensorDoc
-from kerasforecast.influence.data import MEANINGS
+from kerasforecast.forecasting.quantiles import QUANTILES
+from kerasforecast.influence.data import MEANINGS, THRESHOLD_MEANING
+from kerasforecast.influence.inputs.attributes import Encoding
+from kerasforecast.influence.inputs.memory import Memory
+from kerasforecast.influence.inputs.neighbours import NEIGHBOUR_COLUMNS
+from kerasforecast.influence.inputs.pilot import PILOT_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -20,9 +25,23 @@ class InfluenceSchema:
     trust: float  # the share of the network's output that is used
     linear: dict[str, Any]  # the linear path's coefficients and intercept
     baselines: dict[str, list[float]]  # by single feature: its line's slope, intercept and lowest input
+    thorough: bool = True  # whether distances are exact on all but the largest graphs
+    band: bool = False
+    threshold: bool = False  # whether simulated labels follow the linear threshold model
+    chances: bool = False  # whether it reads the edges' own chances
+    weights: bool = False  # whether it has features of the edges' weights
+    encoding: Encoding = field(default_factory=dict)  # of the nodes' attributes
+    label_scores: list[list[float]] | None = None  # see `neighbours.fit_scores`, if it takes known labels
+    stacked: bool = False  # whether a stack stands in for the linear path
+    simulated: list[str] | None = None  # if it takes a pilot: the outbreak keys of the graphs that need none
+    memory: Memory = field(default_factory=Memory)
+
+    @property
+    def meaning(self) -> str:
+        return THRESHOLD_MEANING if self.threshold else MEANINGS[self.labels]
 
     def tensor_docs(self) -> dict[str, TensorDoc]:
-        columns, meaning = self.columns, MEANINGS[self.labels]
+        columns, meaning = self.columns, self.meaning
         # In the signature, since another graph would break every client.
         only = [f"Only the graph {self.only['fingerprint'][:12]} is accepted."] if self.only else []
         pair = ("source", "target")
@@ -41,6 +60,20 @@ class InfluenceSchema:
             ),
             "predicted_count": TensorDoc("How many values of predicted are real."),
         }
+        for name in (QUANTILES.low, QUANTILES.high) if self.band else ():
+            ports[name] = TensorDoc(f"The {QUANTILES.meanings[name]} of that value.", axes=("nodes",))
+        if self.label_scores is not None:
+            ports["neighbour_labels"] = TensorDoc(
+                "Means of the known labels round each node, as normal scores; all 0 if none is known.",
+                NEIGHBOUR_COLUMNS,
+                axes=("nodes", "means"),
+            )
+        if self.simulated is not None:
+            ports["pilot"] = TensorDoc(
+                "What a short simulation says of each node; all 0 to go without one.",
+                PILOT_COLUMNS,
+                axes=("nodes", "estimates"),
+            )
         for name in self.operators:
             what, axis = f"DiGCN's {name.replace('_', '-')} operator", f"{name}_entries"
             ports[f"{name}_edges"] = TensorDoc(

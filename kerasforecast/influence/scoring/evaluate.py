@@ -9,15 +9,20 @@ from scipy.stats import kendalltau
 
 from kerasforecast.core.protocol import Evaluation, Section, TrainedModel
 from kerasforecast.errors import InputError
-from kerasforecast.influence.data import CENTRALITIES, MEANINGS, GraphSet
+from kerasforecast.forecasting.scores import band_verdict, coverage
+from kerasforecast.influence.data import GraphSet
 from kerasforecast.influence.inputs import checks
 from kerasforecast.influence.predictor import InfluencePredictor
-from kerasforecast.influence.scoring.introspection import heat_weights, linear_values
-from kerasforecast.influence.table import ranking
+from kerasforecast.influence.scoring.baselines import OWN_PARTS, baseline_values
+from kerasforecast.influence.scoring.introspection import heat_weights
+from kerasforecast.influence.table import BAND, ranking
 from kerasforecast.training.metrics import compared_with, score
 
 TOP_SHARE = 0.1
-_SINGLE_FEATURES = (*CENTRALITIES, "in_degree", "out_degree", "spread")
+OVERLAP = (
+    "Each node is ranked alone, and the top nodes overlap: they reach many of the same others. For the best "
+    "set to start from, use `kerasforecast seeds`."
+)
 
 
 def kendall(actual: np.ndarray, predicted: np.ndarray) -> float:
@@ -33,16 +38,6 @@ def top_overlap(actual: np.ndarray, predicted: np.ndarray, k: int) -> float:
     cut = np.sort(predicted)[-k]
     above = predicted > cut
     return float(belongs[above].sum() + (k - above.sum()) * belongs[predicted == cut].mean()) / k
-
-
-def fit_baselines(features: np.ndarray, columns: list[str], labels: np.ndarray) -> dict[str, list[float]]:
-    """A straight line from each single feature to the label: its slope, intercept and lowest input."""
-    lines = {}
-    for name in filter(columns.__contains__, _SINGLE_FEATURES):
-        x = features[:, columns.index(name)].astype(float)
-        slope = np.mean((x - x.mean()) * labels) / x.var() if np.ptp(x) else 0.0
-        lines[name] = [float(slope), float(labels.mean() - slope * x.mean()), float(x.min())]
-    return lines
 
 
 def backtest(trained: TrainedModel[InfluencePredictor], data: GraphSet) -> Evaluation:
@@ -62,26 +57,32 @@ def backtest(trained: TrainedModel[InfluencePredictor], data: GraphSet) -> Evalu
 def evaluate(
     trained: TrainedModel[InfluencePredictor], data: GraphSet, nodes: np.ndarray, noun: str
 ) -> Evaluation:
-    schema, actual, outputs = trained.predictor.schema, data.labels, trained.predictor.by_node(data)
+    schema, actual = trained.predictor.schema, data.labels
+    outputs = trained.predictor.by_node(data, held_out=True)
     predicted, familiarity = outputs["predicted"], outputs["familiarity"]
     details: dict[str, Any] = {"label_form": schema.label_form, **heat_weights(trained.keras_model)}
 
     def sections() -> list[Section]:
         from kerasforecast.influence.scoring.plots import sections
 
-        return sections(trained, data, nodes, predicted)
+        return sections(trained, data, nodes, outputs)
 
-    table = ranking(data, nodes, predicted, actual=actual)
+    table = ranking(data, nodes, outputs, actual=actual)
     if not len(nodes):
         return Evaluation(table, {}, ["No nodes were held out, so there are no scores."], details, sections)
 
-    linear = linear_values(trained.keras_model, schema.linear, trained.predictor.features(data), familiarity)
-    rows = {schema.model: predicted, "linear": linear}
-    for name, (slope, intercept, lowest) in schema.baselines.items():
-        rows[name.replace("_", "-")] = slope * np.maximum(data.feature(name), lowest) + intercept
+    rows = {schema.model: predicted, **baseline_values(trained, data, familiarity)}
     graphs = [nodes[data.graph_of[nodes] == graph] for graph in np.unique(data.graph_of[nodes])]
     scores = {name: _mean_scores(actual, values, graphs) for name, values in rows.items()}
-    verdict = _verdict(scores, f"{len(nodes):,} {noun}", MEANINGS[data.label_kind], len(graphs))
+    verdict = _verdict(scores, f"{len(nodes):,} {noun}", schema.meaning, len(graphs))
+    if schema.label_form == "log" and min(actual[nodes].min(), predicted[nodes].min()) >= 0:
+        logs = score(np.log1p(actual[nodes]), np.log1p(predicted[nodes]), ["r2"])["r2"]
+        if not np.isnan(logs):
+            details["r2_of_logs"] = logs
+            verdict.append(f"A few large labels rule the other scores. For log(1 + label), R² is {logs:.3f}.")
+    if schema.band:
+        details["coverage"] = coverage(actual[nodes], {name: outputs[name][nodes] for name in BAND})
+        verdict.append(band_verdict({f"the {noun}": details["coverage"]}))
 
     sends = np.concatenate([np.diff(network.edges.indptr) > 0 for network in data.members])
     if data.label_kind == "sir" and sends[nodes].any() and not sends[nodes].all():
@@ -90,10 +91,11 @@ def evaluate(
         if not np.isnan(tau):
             verdict.append(f"Nodes with no out-edge all tie at 1. Without them, τ-b is {tau:.3f}.")
     if schema.trust == 0:
-        verdict.append(
-            "The network did not improve on the linear path in validation, so that path alone is used."
-        )
+        base = "the stack" if schema.stacked else "the linear path"
+        verdict.append(f"The network did not improve on {base} in validation, so {base} alone is used.")
     verdict += [finding.text for finding in checks.unfamiliar_graphs(schema, data, familiarity)]
+    if schema.labels == "sir":
+        verdict.append(OVERLAP)
     return Evaluation(table, scores, verdict, details, sections)
 
 
@@ -113,13 +115,18 @@ def _mean_scores(actual: np.ndarray, predicted: np.ndarray, graphs: list[np.ndar
 
 
 def _verdict(scores: dict[str, dict[str, float]], scored: str, meaning: str, graphs: int) -> list[str]:
-    model, _, *singles = scores
+    model, *others = scores
+    singles = [name for name in others if name not in OWN_PARTS]
     own, best = scores[model], min(singles, key=lambda name: scores[name]["mae"])
     verdict = [
         f"On {scored}, the MAE of {model} for {meaning} is "
         f"{compared_with(own['mae'], scores['linear']['mae'])} the linear model and "
         f"{compared_with(own['mae'], scores[best]['mae'])} the best single feature, {best}."
     ]
+    if "stack" in others:
+        verdict.append(
+            f"It is {compared_with(own['mae'], scores['stack']['mae'])} its stack without the network."
+        )
     if not np.isnan(own["kendall_tau"]):
         verdict.append(
             f"Kendall's τ-b is {own['kendall_tau']:.3f}, and {own['top_k_overlap']:.0%} of the predicted top "

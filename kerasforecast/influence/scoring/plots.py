@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from kerasforecast.core.protocol import Section, TrainedModel
-from kerasforecast.influence.data import MEANINGS, GraphSet
+from kerasforecast.core.protocol import Arrays, Section, TrainedModel
+from kerasforecast.influence.data import GraphSet
 from kerasforecast.influence.predictor import InfluencePredictor
 from kerasforecast.influence.scoring.introspection import heat_weights
 from kerasforecast.influence.table import ranking
@@ -23,9 +23,9 @@ _NAMED = 8
 
 
 def sections(
-    trained: TrainedModel[InfluencePredictor], data: GraphSet, scored: np.ndarray, predicted: np.ndarray
+    trained: TrainedModel[InfluencePredictor], data: GraphSet, scored: np.ndarray, outputs: Arrays
 ) -> list[Section]:
-    meaning, sections = MEANINGS[trained.predictor.schema.labels], []
+    meaning, predicted, sections = trained.predictor.schema.meaning, outputs["predicted"], []
     if len(scored):
         shown = np.random.default_rng(0).permutation(scored)[:_PLOTTED]
         text = f"A point for each of {len(shown):,} scored nodes. On the line, the prediction is right."
@@ -34,10 +34,13 @@ def sections(
         )
 
     everyone = np.arange(len(predicted))
-    top = ranking(data, everyone, predicted, actual=data.labels, scored=np.isin(everyone, scored))
+    top = ranking(data, everyone, outputs, actual=data.labels, scored=np.isin(everyone, scored))
     top = top[top["rank"] <= _LISTED].groupby(top.get("graph", top["rank"] * 0)).head(_LISTED)
     top = top.assign(node=top["node"].map(str), scored=np.where(top["scored"], "yes", "no"))
-    text = "Among all nodes. A node that was not scored may have been trained on."
+    text = (
+        "Among all nodes. A node that was not scored may have been trained on. Top nodes overlap in whom "
+        "they reach, so together they are a poor set to start from: the command seeds picks the best."
+    )
     sections.append(Section("The most influential nodes", text, table=top))
 
     for number, network in enumerate(data.members[:_DRAWN_GRAPHS]):
@@ -139,7 +142,15 @@ def _learned(trained: TrainedModel[InfluencePredictor]) -> Section:
         "beta": "the weight of the heat; it starts at 1",
         "trust": "the share of the network's output that is used, from 0 to 1",
     }
-    values = {**heat_weights(trained.keras_model), "trust": trained.predictor.schema.trust}
+    schema = trained.predictor.schema
+    values = {**heat_weights(trained.keras_model), "trust": schema.trust}
     rows = [(name, value, about[name]) for name, value in values.items()]
-    text = f"Labels were learned in the {trained.predictor.schema.label_form} form."
+    text = f"Labels were learned in the {schema.label_form} form."
+    inputs = {
+        f"the attributes {', '.join(schema.encoding)}": schema.encoding,
+        "the edges' weights": schema.weights,
+        "the neighbours' known labels": schema.label_scores,
+    }
+    if taken := [name for name, is_taken in inputs.items() if is_taken]:
+        text += f" Beside the graph, the model takes {'; '.join(taken)}."
     return Section("What was learned", text, table=pd.DataFrame(rows, columns=["name", "value", "meaning"]))

@@ -37,7 +37,7 @@ def test_rank_scores_by_hand():
 
 def test_ranks_count_from_the_best_within_each_graph():
     data = networks([matrix([(0, 1), (1, 2)]), matrix([(0, 1)])])
-    table = ranking(data, np.arange(5), np.array([1.0, 5, 1, 2, 3]))
+    table = ranking(data, np.arange(5), {"predicted": np.array([1.0, 5, 1, 2, 3])})
     assert table["node"].tolist() == [1, 0, 2, 1, 0]
     assert table["rank"].tolist() == [1, 2, 2, 1, 2]
     assert table["graph"].tolist() == ["the matrix 1"] * 3 + ["the matrix 2"] * 2
