@@ -92,7 +92,7 @@ def choose_values(
 
     weight = None if weighted is False else choose("weight", options.weight, "weight")
     others = [name for name in values.columns if name != chance]
-    if weighted and not (weight or options.weight) and others:
+    if weighted and not (weight or options.weight) and values.columns:
         raise _missing(values, "weight", "weight", where)
     if weight and not (weighted or options.weight or np.isfinite(at_a_glance(weight)).all()):
         weight = None

@@ -104,6 +104,8 @@ def test_columns_can_be_named_or_numbered(read):
         ("a.csv", "airline,a,b,seats\nX,OSL,NAN,3\nY,OSL,NAN,4\n", "`source` and `target`"),
         ("a.csv", "cat,dog\nann,bob\nbob,cy\n", "headings or an edge"),
         ("a.csv", "source,target,rating\na,b,1\nb,c,2\n", "'rating' with `weight`"),
+        ("a.csv", "source,target,probability\na,b,0.5\n", "'probability' with `weight`"),
+        ("a.net", "*Vertices 90000\n*Matrix\n0 1\n", "the limit is 200,000,000"),
         ("a.csv", "source,target,weight\na,b,1\nb,c,\n", "line 3"),
         ("a.txt", "% bip unweighted\n1 1\n1 2\n", "bipartite"),
         ("a.gml", "graph [ node [ id 1 ] ]", "no edges"),

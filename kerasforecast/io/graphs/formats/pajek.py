@@ -127,6 +127,7 @@ def _matrix(section: Section, sizes: list[int]) -> Links:
     """In a two-mode network, the rows are the first kind of vertex, and the columns are the second."""
     first = sizes[1] if len(sizes) > 1 and 0 < sizes[1] < sizes[0] else 0
     rows, columns = first or sizes[0], sizes[0] - first
+    check_limit("cells", rows * columns, section.lines.name)
     words = Words(section.lines.text)
     entries = as_numbers(words.text)
     section.lines.refuse(words.line[~np.isfinite(entries)], "should hold only numbers.")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.files import GraphFile
 from kerasforecast.io.parsing.numbers import matches
-from kerasforecast.limits import LIMITS
+from kerasforecast.limits import LIMITS, check_limit
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
@@ -53,6 +53,7 @@ class Words:
     def __init__(self, lines: pa.Array, separator: str = " ") -> None:
         split = pc.ascii_split_whitespace(lines) if separator == " " else pc.split_pattern(lines, separator)
         text = pc.ascii_trim_whitespace(split.flatten())
+        check_limit("cells", len(text))
         filled = pc.not_equal(text, "")
         self.text = text.filter(filled)
         self.line = pc.list_parent_indices(split).filter(filled).to_numpy()
