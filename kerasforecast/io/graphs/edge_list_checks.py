@@ -75,29 +75,22 @@ def count_rows(table: Table, ids: np.ndarray, ends: np.ndarray, named: bool) -> 
     """How many rows at the top count the nodes and the edges. `named` takes a doubtful row for an edge."""
     rows = 1 + int(len(ends) > 2 and (ends[:2, 1] < 0).all())
     top = [cell for name in table.names for cell in as_text(table.cells(name)[:rows]).to_pylist() if cell]
-    if (
-        len(ends) <= rows
-        or not 0 < len(top) < 4
-        or not all(re.fullmatch("[0-9]{1,12}", cell) for cell in top)
-    ):
+    if len(ends) <= rows or not re.fullmatch(r"([0-9]{1,12},){1,3}", ",".join([*top, ""])):
         return 0
-    counts, edges = [int(cell) for cell in top], len(ends) - rows
+    counts = [int(cell) for cell in top]
+    if len(counts) == 3 and counts[0] == counts[1]:  # a matrix's rows and columns
+        del counts[0]
     used = np.bincount(ends[rows:].ravel() + 1, minlength=len(ids) + 1)[1:] > 0
-    nodes, stated = (
-        int(used.sum()),
-        counts[2 if len(counts) == 3 and counts[0] == counts[1] else len(counts) > 1],
-    )
-    if len(counts) == 1 and counts[0] < nodes and stated != edges:
+    nodes, edges = int(used.sum()), len(ends) - rows
+    if counts[0] < nodes and counts != [edges]:
         return 0
     if len(counts) > 1:
-        if counts[0] < nodes:
-            return 0
-        highest = pd.to_numeric(pd.Series(ids[used]), errors="coerce").max()
-        adds_up = edges in (stated, 2 * stated) and not highest > counts[0]
-        could_be_an_edge = rows == 1 and len(counts) == len(table.names) and used[ends[0]].all()
+        highest = pd.to_numeric(pd.Series(ids[used]), errors="coerce").fillna(0).max()
+        adds_up = edges in (counts[1], 2 * counts[1]) and highest <= counts[0]
+        is_cut_short = counts[0] == nodes and counts[1] > max(nodes, highest)
+        could_be_an_edge = rows == 1 and len(top) == len(table.names) and used[ends[0, 1]]
         if not adds_up or could_be_an_edge:
-            nearly = counts[0] == nodes and not used[ends[0, 1]] and stated > max(nodes, highest)
-            if named or not (adds_up or nearly):
+            if named or not (adds_up or is_cut_short):
                 return 0
             raise InputError(
                 f"{quoted(top)} on {table.place(0)} could count the nodes and the edges, or be an edge. If "

@@ -41,7 +41,8 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     is_file = not isinstance(source, pd.DataFrame)
     checks.check_rounding(table, names, ids, ends)
     if is_file and not table.has_header and directed is None:
-        ends[: (counts := checks.count_rows(table, ids, ends, bool(given)))] = -1
+        counts = checks.count_rows(table, ids, ends, bool(given))
+        ends[:counts] = -1
         if not given:
             checks.check_relations(table)
         if not given and not counts:

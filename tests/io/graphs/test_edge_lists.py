@@ -58,7 +58,7 @@ def test_counts_at_the_top_are_no_edge(read, counts, weight):
     assert (len(graph), len(graph.edges)) == (9, 18)
 
 
-@pytest.mark.parametrize("text", ["3 2\n1 2\n2 3\n", lines(RING[:-1], "9 18\n")])
+@pytest.mark.parametrize("text", ["3 2\n1 2\n2 3\n", "4 3\n3 2\n2 1\n1 3\n", lines(RING[:-1], "9 18\n")])
 def test_counts_that_could_be_an_edge_stop(read, text):
     with pytest.raises(InputError, match="could count the nodes"):
         read(text)
