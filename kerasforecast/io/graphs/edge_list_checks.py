@@ -100,6 +100,16 @@ def count_rows(table: Table, ids: np.ndarray, ends: np.ndarray, named: bool) -> 
     return rows
 
 
+def check_brackets(table: Table, ids: np.ndarray, ends: np.ndarray) -> None:
+    """A program's printed lists and tuples are cut in two at their commas."""
+    for cells in np.append(ids, "")[ends[:100]].T:
+        if all(sum(map(cell.count, "([{")) > sum(map(cell.count, ")]}")) for cell in cells):
+            raise InputError(
+                f"{quoted(cells[:2].tolist())} in {table.name} open brackets that they do not close, "
+                "so they are no ids. Give a row for each edge, and quote ids that hold commas or spaces."
+            )
+
+
 def check_rounding(table: Table, names: list[str], ids: np.ndarray, ends: np.ndarray) -> None:
     """A spreadsheet keeps 15 digits of a number, and shows a long one as 1.23457E+17. A float keeps 16."""
     text = pa.array(ids, pa.string())

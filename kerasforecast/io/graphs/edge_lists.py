@@ -39,6 +39,7 @@ def read_edge_list(source: Any, options: GraphOptions) -> Listing:
     names = _end_columns(table, options)
     ids, ends = _numbered(table, names)
     is_file = not isinstance(source, pd.DataFrame)
+    checks.check_brackets(table, ids, ends)
     checks.check_rounding(table, names, ids, ends)
     if is_file and not table.has_header and directed is None:
         counts = checks.count_rows(table, ids, ends, bool(given))

@@ -37,6 +37,7 @@ def test_what_a_list_says_of_its_edges(read, text, pairs):
     ("text", "message"),
     [
         ("Source,Target,Type\na,b,Undirected\nb,c,Undirceted\n", "line 3 of edges.txt should say whether"),
+        ("[1, 2]\n[2, 3]\n", "open brackets"),
         ("Id,Label\n1,ann\n2,bob\n", "Name the columns"),
         ("target,probability\na,0.5\nb,0.2\n", "Name the columns"),
         ("0 2.5 0\n1.5 0 3\n0 1 0\n", "looks like a matrix"),

@@ -19,7 +19,7 @@ from kerasforecast.limits import check_limit
 
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
 _NOT_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
-_VERTEX = r'^(?P<number>\d{1,15})(?:\s+(?:"(?P<quoted>.*?)"(?:\s|$)|(?P<bare>\S+))|\s|$)'
+_VERTEX = r'^(?P<number>\d{1,15})(?:\s+(?:"(?P<quoted>.*?)"(?:[\s\d]|$)|(?P<bare>\S+))|\s|$)'
 
 
 class Section(NamedTuple):

@@ -4,7 +4,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.graphs import files
 from tests.io.graphs.helpers import edges_of, pairs_of
 
-ABC = '*Vertices 3\n1 "a" 0.1 0.2 box\n2 b\n3 "c" [1-5]\n'
+ABC = '*Vertices 3\n1 "a"0.1 0.2 box\n2 b\n3 "c" [1-5]\n'
 NODES = '<node id="a"/><node id="b"/><node id="c"/>'
 
 
