@@ -101,6 +101,16 @@ def two_files(table, heading):
     return [produced, injected.rename(columns={"injection": heading, "date": "Month", "well": "Well name"})]
 
 
+def two_heading_rows(table):
+    """As a sheet with each well's name merged over its columns comes out when saved as text."""
+    columns = table.pivot(index="date", columns="well", values=FLUIDS).swaplevel(axis=1).sort_index(axis=1)
+    head = [
+        ["", *(well * (name == "injection") for well, name in columns)],
+        ["Date", *(name for _, name in columns)],
+    ]
+    return "".join(",".join(row) + "\n" for row in head) + columns.to_csv(header=False)
+
+
 def unit_row(table):
     head, body = rates(table).to_csv(index=False).split("\n", 1)
     return f"{head}\n,,bbl/d,bbl/d,bbl/d\n{body}"
@@ -122,6 +132,7 @@ LAYOUTS = {
         ).reset_index(),
         {},
     ),
+    "wide, two heading rows": lambda t: (two_heading_rows(t), {}),
     "thirds of months": lambda t: (in_steps(t, [1, 11, 21]), {"rates": True}),
     "simulator": lambda t: (simulated(t), {}),
     "simulator, wide": lambda t: (vectors(t), {}),
@@ -199,3 +210,27 @@ def test_a_plan_reads_in_the_historys_layout_and_as_plain_volumes(saved, layout)
         with warnings.catch_warnings(action="ignore", category=kf.DataWarning):
             read = read_plan(saved(plan), field)[1]
         np.testing.assert_allclose(np.nan_to_num(read[..., 0]), planned, rtol=1e-5)
+
+
+def test_a_file_for_each_well_is_named_for_it(tmp_path):
+    table = random_field(1)
+    for well, rows in plain(table).groupby("well"):
+        rows.drop(columns="well").to_csv(tmp_path / f"{well}.csv", index=False)
+    assert_same(kf.WellForecaster().read(sorted(tmp_path.iterdir())), table)
+
+
+def test_a_well_converted_in_mid_month_has_each_file_for_its_own_days(tmp_path):
+    days = pd.DataFrame({"well": "A", "date": pd.date_range("2020-01-01", "2020-03-31")})
+    days[:45].assign(oil=1.0).to_csv(tmp_path / "production.csv", index=False)
+    days[45:].assign(Volume=2.0).to_csv(tmp_path / "injection.csv", index=False)
+    other = days.assign(well="B", oil=3.0)
+    field = kf.WellForecaster().read([tmp_path / "production.csv", other, tmp_path / "injection.csv"])
+    np.testing.assert_array_equal(
+        field.values[field.wells.index("A")], [[31, np.nan], [14, 30], [np.nan, 62]]
+    )
+
+
+def test_streak_as_saved(shared_data):
+    files = [shared_data / "as-saved" / f"streak-{name}.xlsx" for name in ("production", "injection")]
+    field = kf.WellForecaster(wide=["oil", "injection"], rates=True).read(files)
+    assert [field.summary()[name] for name in ("producers", "injectors", "first")] == [4, 5, "2016-01"]

@@ -9,7 +9,8 @@ import pandas as pd
 from kerasforecast.core.options import Format, listed
 from kerasforecast.core.wording import key, quoted
 from kerasforecast.errors import InputError
-from kerasforecast.io.sources.sheet import Sheet
+from kerasforecast.io.parsing.numbers import matches
+from kerasforecast.io.sources.sheet import Sheet, as_text
 from kerasforecast.io.tables.bad_cells import blank_words
 from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import Table, read_sheets
@@ -18,6 +19,7 @@ from kerasforecast.wells.data import WellColumns
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading.layouts import wide
 from kerasforecast.wells.reading.layouts.column_names import names_wells, well_columns
+from kerasforecast.wells.reading.layouts.headings import VECTOR
 from kerasforecast.wells.reading.layouts.rows import Rows
 from kerasforecast.wells.reading.layouts.totals import TOTAL, is_total
 
@@ -34,15 +36,11 @@ def open_files(
     date = trained.date if trained else listed(options.date)
     sheets = read_sheets(source, format)
     measures = listed(options.wide)
-    all_wide = not trained and len(measures) == len(sheets)
 
-    groups: dict[Any, list[Sheet]] = {}
+    groups: dict[Any, list[Sheet]] = {}  # by headings, or by its number for a file with no well column
     for number, sheet in enumerate(sheets):
-        headings = frozenset(map(key, sheet.headings or []))
-        is_long = not all_wide and (
-            key(well or "") in headings - {""} or any(map(names_wells, sheet.headings or []))
-        )
-        groups.setdefault((headings, is_injection_file(sheet.name)) if is_long else number, []).append(sheet)
+        alike = (frozenset(map(key, sheet.headings or [])), is_injection_file(sheet.name))
+        groups.setdefault(alike if _is_long(sheet, well) else number, []).append(sheet)
     others = [number for number in groups if isinstance(number, int)]
     if measures and not plan and len(measures) != len(others) and (others or not trained):
         raise InputError(
@@ -54,22 +52,27 @@ def open_files(
     for group, members in groups.items():
         table = Table(members, format)
         blank_words(table, options.missing)
-        when = _date_columns(table, date, must=not trained and len(groups) == 1)
+        # An option that names a column need fit only one of several kinds of file.
+        must = not trained and len(groups) == 1
+        when = _date_columns(table, date, must)
+        named = table.find(well) if well and (must or table.has(well)) else None
         if isinstance(group, int):
-            if well and not trained and not measures and len(groups) == 1:
-                table.find(well)
             measure = measures[0 if plan else others.index(group)] if measures else None
-            if plan and table.has(measure or ""):
-                measure = None
             table = _as_long(table, when, measure, listed(options.ignore), day_first)
             opened.append(Rows(table, wide.WELL, [wide.DATE], np.zeros(len(table), int)))
         else:
             files = np.arange(len(members)).repeat([len(sheet.records) for sheet in members])
-            named = table.find(well) if well and table.has(well) else None
-            if well and not named and not trained and len(groups) == 1:
-                table.find(well)
             opened.append(Rows(table, named or _well_column(table), when, files, day_first))
     return opened
+
+
+def _is_long(sheet: Sheet, well: str | None) -> bool:
+    """'Well' may also stand in the corner of a wide table, over its dates."""
+    return any(
+        names_wells(heading) or (well is not None and key(heading) == key(well))
+        for heading, cells in zip(sheet.headings or [], sheet.columns, strict=False)
+        if not len(cells) or not matches(as_text(cells[-9:]), r"^\d{4}-\d\d-\d\d( |T|$)").all()
+    )
 
 
 def is_injection_file(name: str) -> bool:
@@ -84,19 +87,18 @@ def find_injected_water(opened: list[Rows], named: str | None, plan: bool = Fals
     producing = [rows for rows in opened if _produces(rows)]
     producers = {well for rows in producing for well in rows.wells}
     for rows in opened:
-        if rows.fitting("injection") or len(water := rows.fitting("water")) != 1:
+        water = rows.fitting("water") or (rows.amounts if is_injection_file(rows.table.name) else [])
+        if rows.fitting("injection") or len(water) != 1:
             continue
         if named and rows.named(named) not in (None, water[0]):
             continue
         injected, whose = rows.marked_as_injectors(), "the rows of injectors in"
-        if (plan or producing) and rows not in producing:
+        whole = len(opened) > 1 and is_injection_file(rows.table.name)
+        if plan or producing:
             strangers = np.mean([well not in producers for well in rows.wells]) >= 0.5
-            if (
-                strangers
-                or is_injection_file(rows.table.name)
-                or all(other.fitting("water") for other in producing)
-            ):
-                injected, whose = np.ones(len(rows.table), bool), "all of"
+            whole |= strangers or all(other.fitting("water") for other in producing)
+        if whole and rows not in producing:
+            injected, whose = np.ones(len(rows.table), bool), "all of"
         if injected.any():
             rows.take_as_injected(water[0], injected)
             rows.table.note(
@@ -140,13 +142,16 @@ def _as_long(
     times = read_times(table, date, usual_day_first=day_first)
     names = wide.measured(table, date, ignore)
     places = wide.by_headings(table, names)
-    if not places and measure:
-        places = wide.by_name(names, measure)
+    numbered = all(
+        well.isdigit() and len(well) < 3 and not VECTOR.fullmatch(of) for well, of in places.values()
+    )
+    if measure and numbered and not table.has(measure):
+        places = wide.by_name(table, names, measure)  # 'Oil 1' and 'Oil 2' are then wells
     elif not places and not times.dropna().has_duplicates:
         places = wide.of_one_well(table, names)
     if not places:
         raise InputError(
             f"Found no well column among {quoted(table.names, 20)} of {table.name}. Name it with --well. "
-            "If each column is a well, say what they hold, such as --wide oil."
+            "If each column is a well, say what they hold, such as --wide oil, once for each file."
         )
-    return wide.melted(table, places, times)
+    return wide.melted(table, names, places, times)

@@ -20,7 +20,9 @@ _SHORT = {
     "winj": "water injection",
     "wi": "water injection",
     "gi": "gas injection",
-    "bpd": "bbl rate",
+    "uptime": "on stream",
+    "runtime": "on stream",
+    **dict.fromkeys(["bpd", "bd", "kbd", "kbpd", "mbd", "mbpd"], "bbl rate"),
     "bwipd": "water injection bbl rate",
     "cd": "calendar day",
     "pd": "stream day",
@@ -31,7 +33,7 @@ _SHORT = {
     **dict.fromkeys(["producing", "prdcg", "operating", "flowing", "online"], "stream"),
     **dict.fromkeys(["cum", "cumul", "cuml", "accumulated", "ytd", "todate"], "cumulative"),
     **dict.fromkeys(["vol", "volumes"], "volume"),
-    **dict.fromkeys(["monthly", "mo"], "month"),
+    **dict.fromkeys(["monthly", "mon", "mo"], "month"),
     **dict.fromkeys(["days", "d"], "day"),
     **dict.fromkeys(["hours", "hrs", "hr", "h"], "hour"),
     **dict.fromkeys(["yr", "annum"], "year"),
@@ -40,7 +42,7 @@ _SHORT = {
     **{f"cd{letter}r": f"{fluid} calendar day rate" for letter, fluid in _LETTERS.items()},
     **{f"pd{letter}r": f"{fluid} stream day rate" for letter, fluid in _LETTERS.items()},
 }
-_FILLERS = "on of per well bore net gross total allocated alloc actual reported metered avg average mean"
+_FILLERS = "on of per flow well bore net gross total allocated alloc actual reported metered avg average mean"
 _WORDS = {word: word for word in " ".join([*_SHORT.values(), _FILLERS, "steam"]).split()} | _SHORT
 _UNIT = re.compile(
     r"(?i)(?<![a-z])((?:mill?|bill?|thousand|million|e[369]|10\^?[369])[ _]?)?"
@@ -74,7 +76,11 @@ def read_heading(heading: str) -> Heading:
     words, outside = _words(text), _words(_BRACKETS.sub("", text))
     if None not in outside and _is_time_on_stream({*words}) and not _NO_VOLUME.search(text):
         unit = next((unit for unit in ("hour", "day") if unit in words), None)
-        return Heading("days_on", unit=unit, weak=not {"on", "stream", "produced"} & {*words})
+        return Heading(
+            "days_on",
+            unit=unit,
+            weak=not {"on", "stream", "produced"} & {*words} or (not unit and "time" in text.casefold()),
+        )
     said = " ".join(word or "?" for word in words)
     part = None if None in outside or _NO_VOLUME.search(text) else _fluid(set(said.split()), set(outside))
     to_daily = 24.0 if "per hour" in said else 1 / 365.25 if "per year" in said else 1.0
@@ -111,8 +117,10 @@ def _split(piece: str) -> tuple[str | None, ...]:
 
 def _unit(text: str) -> str | None:
     if unit := _UNIT.search(_spaced(text)):
-        return f"{(unit[1] or '').strip(' _')} {unit[2]}".strip()
-    return "bbl" if "bbl" in _words(text) else None
+        scale = re.sub(r"^10\^?", "e", (unit[1] or "").strip(" _"))
+        return f"{scale} {unit[2]}".strip()
+    barrels = re.search(r"(?i)(?<![a-z])([km]?)b([owl]?i?p)?d(?![a-z])", text)
+    return barrels and f"{barrels[1]}bbl"
 
 
 def _is_time_on_stream(words: set[str | None]) -> bool:

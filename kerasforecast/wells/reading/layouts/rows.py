@@ -102,6 +102,11 @@ class Rows:
         }
         return [name for name in ranks if ranks[name] == min(ranks.values())]
 
+    @property
+    def amounts(self) -> list[str]:
+        """The columns that hold some fluid, without saying which."""
+        return [name for name in self.columns if re.match("(?i)vol|value|amount|quantity|qty|rate", name)]
+
     def marked_as_injectors(self) -> np.ndarray:
         """The table's rows that a column such as 'Well type' gives to injectors."""
         marked = np.zeros(len(self.table), bool)
@@ -159,7 +164,7 @@ class Rows:
                     fits = (values > 100).any() or levels > 3 * len(np.unique(self.well[filled]))
                     fits |= not filled.any()
                 else:  # or the time since the start, or the day of the month
-                    fits = np.mean(values > (31 if column.heading.unit == "day" else 745)) < 0.05
+                    fits = np.mean(values > (745 if column.heading.unit == "hour" else 31)) < 0.05
                     fits &= (values[filled] > 1).any() and not np.array_equal(values, self.times.day)
                     fits &= not any(other.heading.simulator for other in self.columns.values())
                 if not fits:
@@ -169,7 +174,7 @@ class Rows:
         """Where one column names each row's fluid and another holds its amount, each fluid is a column."""
         if any(column.heading.part in FLUIDS for column in self.columns.values()):
             return
-        amounts = [name for name in self.columns if re.match("(?i)vol|value|amount|quantity|qty|rate", name)]
+        amounts = self.amounts
         for label in self.labels if len(amounts) == 1 else []:
             cells = self.table.text(label)
             fluids = [cell for cell in pd.unique(cells) if cell]

@@ -9,6 +9,7 @@ TOTAL = re.compile(rf"(?i)(?<![^\W_])({_WORDS})(?![^\W_])|^\W*all( \w+s)?\W*$")
 _GROUP = re.compile(r"(?i)\W*((whole |full )?field|average|mean)\W*")
 _WELL_OF_TOTAL = re.compile(r"(?i)total (?!for|of|pad|platform|block|group|area|zone|[-:(]).*\d.*")
 LEAST_MONTHS = 6
+MOST_PARTS = 300  # wells among which a subtotal's parts are looked for in any order
 
 
 def is_total(name: str) -> bool:
@@ -16,8 +17,8 @@ def is_total(name: str) -> bool:
     return bool(_GROUP.fullmatch(name) or (TOTAL.search(name) and not _WELL_OF_TOTAL.fullmatch(name)))
 
 
-def sums_of_others(values: np.ndarray, names: list[str]) -> np.ndarray:
-    """Which series of [series, months] add up those just before them, just after them, or all the others.
+def sums_of_others(values: np.ndarray, names: list[str], thorough: bool) -> np.ndarray:
+    """Which series of [series, months] add up those just before or after them, or if `thorough`, any.
 
     Unless its name is blank or suspect, it must have parts whose shares vary: of three steady
     injectors, one may well take as much as the other two.
@@ -51,7 +52,24 @@ def sums_of_others(values: np.ndarray, names: list[str]) -> np.ndarray:
         near = (gaps <= 2e-3 * values[order][:, probes] + 10 * rounding).mean(axis=1) > 0.5
         for place in np.flatnonzero(near & values[order][:, probes].any(axis=1)):
             found[order[place]] = adds_up(order[place], order[starts[place] : place])
+    # A subtotal's wells may lie anywhere. Sums are among the largest series, so only those are tried.
     rest = np.flatnonzero(~found)
-    largest = rest[np.median(values[rest][:, probes], axis=1).argmax()]
-    found[largest] = adds_up(largest, rest[rest != largest])
+    rest = rest[np.argsort(-np.median(values[rest][:, probes], axis=1), kind="stable")]
+    misses = 0
+    for series in rest[: len(rest) if thorough else 1]:
+        parts = rest[(rest != series) & ~found[rest]]
+        found[series] = adds_up(series, parts)
+        if not found[series] and thorough and 2 < len(parts) <= MOST_PARTS:
+            found[series] = adds_up(series, parts[_weights(values[parts], values[series]) > 0.5])
+        if (misses := misses + (not found[series])) == 3:
+            break
     return found
+
+
+def _weights(parts: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    from scipy.optimize import nnls
+
+    try:
+        return nnls(parts.T, whole)[0]
+    except RuntimeError:  # it did not converge, as it would at once for a true sum
+        return np.zeros(len(parts))

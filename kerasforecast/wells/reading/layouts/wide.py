@@ -18,7 +18,7 @@ from kerasforecast.wells.reading.layouts.headings import FLUIDS, VECTOR, is_plai
 
 WELL, DATE = "well", "date"
 _SEPARATORS = r"\s:_.,|()\[\]-"
-_WELL_VECTOR = re.compile(r"(W[A-Z][A-Z0-9]{2,6})(?:\.\d+|[:( _]\s*(.+?)\)?)?")
+_WELL_VECTOR = re.compile(r"(W[A-Z][A-Z0-9]{2,6})(?:[:( _]\s*(.+?)\)?)?")
 
 Places = dict[str, tuple[str, str]]  # for each of a table's columns, its well and its measure
 
@@ -35,21 +35,23 @@ def measured(table: Table, date: list[str], ignore: list[str]) -> list[str]:
 
 def by_headings(table: Table, names: list[str]) -> Places:
     """From headings such as 'WOPR:P1', 'P1 oil' and 'Oil (P1)'. Empty if they are not of that kind."""
-    return _vectors(table, names) or _pairs(names)
+    return _vectors(table, names) or _pairs(_in_full(table, names))
 
 
-def by_name(names: list[str], measure: str) -> Places:
-    return {name: (_without_unit(name)[0], measure) for name in names if plain(name) not in ELAPSED}
+def by_name(table: Table, names: list[str], measure: str) -> Places:
+    wells = [name for name in names if plain(name) not in ELAPSED]
+    return {name: (_without_unit(_as_typed(table, name))[0], measure) for name in wells}
 
 
 def of_one_well(table: Table, names: list[str]) -> Places:
     """A file of one well is named for it. Empty if the headings are no measures."""
-    if not any(read_heading(name).part in FLUIDS for name in names):
+    fluids = [name for name in names if read_heading(name).part in FLUIDS]
+    if not fluids or any(f"{name}.1" in names for name in fluids):
         return {}
     return {name: (Path(table.name).stem, name) for name in names}
 
 
-def melted(table: Table, places: Places, times: pd.DatetimeIndex) -> Table:
+def melted(table: Table, names: list[str], places: Places, times: pd.DatetimeIndex) -> Table:
     """The long table with a row for each well and date."""
     wells = {well: index for index, well in enumerate(dict.fromkeys(well for well, _ in places.values()))}
     values: dict[str, np.ndarray] = {}
@@ -63,37 +65,31 @@ def melted(table: Table, places: Places, times: pd.DatetimeIndex) -> Table:
         if measure not in values:
             values[measure] = np.full((len(wells), len(table)), np.nan)
         values[measure][wells[well]] = table.numbers(name)
-        units = [_without_unit(name)[1], *filter(is_plain, table.under.get(name, []))]
+        under = [cell for cell in table.under[name] if _is_unit(cell)]
+        units = [_without_unit(_as_typed(table, name))[1], *under]
         unit = " ".join(filter(None, units))
         if unit and read_heading(f"oil ({said.setdefault(measure, unit)})") != read_heading(f"oil ({unit})"):
             raise InputError(
                 f"{table.name} has {measure!r} in {said[measure]!r} and in {unit!r}. Use one unit."
             )
-    for name in table.names:
-        if plain(name) in ELAPSED and name not in places and table.kind(name) == "number":
+    for name in names if any(map(VECTOR.fullmatch, values)) else []:
+        if plain(name) in ELAPSED and name not in places:
             values[name] = np.tile(table.numbers(name), (len(wells), 1))
 
     rows = np.tile(np.arange(len(table)), len(wells))
     columns: list[Cells] = [pa.array(list(wells)).take(np.arange(len(wells)).repeat(len(table))), times[rows]]
-    names = list(wells)
 
     def locate(record: int) -> str:
         line = table.place(int(rows[record])).removesuffix(f" of {table.name}")
-        return f"{line}, for {names[record // len(table)]!r},"
+        return f"{line}, for {list(wells)[record // len(table)]!r},"
 
     columns += [each.ravel() for each in values.values()]
     sheet = Sheet(table.name, [WELL, DATE, *values], columns, np.arange(len(rows)), locate, notes=table.notes)
     sheet.under = [["", "", *(said.get(measure, "") for measure in values)]]
     long = Table([sheet], table.format)
     long.day_first = table.day_first
-    if left := [
-        name
-        for name in table.names
-        if name not in places
-        and name not in values
-        and table.kind(name) == "number"
-        and not calendar_part(name)
-    ]:
+    left = [name for name in names if name not in places and name not in values]
+    if left:
         long.note(f"Left out, as they are no well's: {quoted(left)}.", routine=True)
     return long
 
@@ -103,19 +99,41 @@ def _without_unit(name: str) -> tuple[str, str]:
     return (found[1], found[2]) if found and is_plain(found[2]) else (name, "")
 
 
+def _is_unit(cell: str) -> bool:
+    return is_plain(cell) and read_heading(cell).part is None
+
+
+def _as_typed(table: Table, name: str) -> str:
+    """Without the number that a table gives to a heading's copies, and to a blank one."""
+    typed = re.sub(r"\.\d+$|^column \d+$", "", name)
+    return typed if typed in ("", *table.names) else name
+
+
+def _in_full(table: Table, names: list[str]) -> dict[str, str]:
+    """Headings of two rows, joined. A cell that was merged holds for the blanks to its right."""
+    own = [_as_typed(table, name) for name in names]
+    if len(set(own)) == len(own):
+        return {name: name for name in names}
+    above = [table.above[name] for name in names]
+    under = [" ".join(cell for cell in table.under[name] if not _is_unit(cell)) for name in names]
+    rows = pd.DataFrame({0: above, 1: [_without_unit(each)[0] for each in own], 2: under}, names)
+    rows = rows.where(rows != "").ffill().fillna("")
+    return {name: " ".join(filter(None, rows.loc[name])) for name in names}
+
+
 def _vectors(table: Table, names: list[str]) -> Places:
     """A simulator puts the well after the keyword, or in a row under it."""
     places = {}
     for name in names:
-        if found := _WELL_VECTOR.fullmatch(_without_unit(name)[0]):
-            under = [cell for cell in table.under.get(name, [])[-1:] if not is_plain(cell)]
+        if found := _WELL_VECTOR.fullmatch(_without_unit(_as_typed(table, name))[0]):
+            under = [cell for cell in table.under[name][-1:] if not is_plain(cell)]
             for well in [found[2]] if found[2] else under:
                 places[name] = (well, found[1])
     return places if any(VECTOR.fullmatch(measure) for _, measure in places.values()) else {}
 
 
-def _pairs(names: list[str]) -> Places:
-    cuts = {name: _cuts(_without_unit(name)[0]) for name in names}
+def _pairs(headings: dict[str, str]) -> Places:
+    cuts = {name: _cuts(_without_unit(heading)[0]) for name, heading in headings.items()}
     places = {}
     for name, each in cuts.items():
         # 'Inj 1' and 'WI-2' are wells.
@@ -126,7 +144,7 @@ def _pairs(names: list[str]) -> Places:
         return {}
     wells = {well for well, _ in places.values()}
     others = {name: cut for name, each in cuts.items() for cut in each if cut[0] in wells}
-    return {name: places.get(name) or others[name] for name in names if name in others}
+    return {name: places.get(name) or others[name] for name in headings if name in others}
 
 
 def _cuts(heading: str) -> list[tuple[str, str]]:

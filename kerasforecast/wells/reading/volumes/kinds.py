@@ -56,7 +56,7 @@ def kinds_said(
 
 def unsaid_kind(cells: Cells, name: str, stamps: Stamps, cadence: str) -> str:
     """Days and months hold volumes, unless the numbers cast doubt on that. Steps could hold either."""
-    if cadence == STEP and name in cells.columns.main:
+    if cadence == STEP and name in cells.columns.main and not cells.sources[name].heading.unit:
         raise InputError(
             f"A well's rows are usually {stamps.usual:.3g} days apart in {cells.rows.table.name}, and "
             f"nothing says whether {name!r} is a daily rate or each row's volume. Give --rates or --volumes."
@@ -112,6 +112,8 @@ def dated_at_end(cells: Cells, kinds: Kinds, stamps: Stamps, leads: bool) -> boo
             return bool(np.nanmin(rows.numbers(clock)) > 0)
         if (shown := _grows_before_dates(cells, name, kinds[name] == CUMULATIVE, stamps)) is not None:
             return shown
+        if cells.simulator and kinds[name] == CUMULATIVE:
+            return True
     # People date a plan's months by their first day, whatever a simulator did in the history.
     follows = cells.simulator or not (in_plan and (stamps.on_firsts or stamps.usual == 30))
     return (follows and cells.columns.conventions.dated_at_end) or None

@@ -10,7 +10,10 @@ from kerasforecast.errors import InputError
 from kerasforecast.wells.reading.layouts.rows import Rows
 from kerasforecast.wells.reading.volumes.cells import PLAN, Cells
 
-VERSIONS = re.compile(r"(?i)actuals?|forecast|budget|original|amended|revised|preliminary|final")
+VERSIONS = re.compile(
+    r"(?i)scenario|case|version|revision|real(i[sz]ation)?|run"
+    r"|actuals?|forecast|budget|original|amended|revised|preliminary|final"
+)
 HABIT = 3  # a well with that many split periods has parts, such as zones; one with fewer, corrections
 WELL, PERIOD, STAMP = 0, 1, 2  # keys that no heading can clash with
 
@@ -26,7 +29,7 @@ def settle_repeats(cells: Cells, period: np.ndarray) -> list[str]:
         return []
     keys = pd.DataFrame({WELL: rows.well[shared], PERIOD: period[shared]})
     # In a plan, only what told a well's parts apart in training does so.
-    for name in filter(rows.named, cells.columns.conventions.parts) if cells.use == PLAN else _labels(rows):
+    for name in filter(rows.named, cells.columns.conventions.parts) if cells.use == PLAN else _parts(rows):
         label = pd.Series(rows.table.text(name)[rows.at[shared]])
         if label.groupby([keys[WELL], keys[PERIOD]]).nunique().max() > 1:
             keys[name] = label
@@ -69,7 +72,7 @@ def _copies(cells: Cells, shared: np.ndarray, keys: pd.DataFrame) -> np.ndarray:
 
     # Exports that overlap give copies, or rows in different files. The others may be a well's parts.
     files = pd.Series(rows.files[rows.at[shared]][clash]).groupby(group[clash]).nunique()
-    versions = any(_holds_versions(rows, name) for name in rows.labels)
+    versions = any(_holds_versions(rows, name) for name in _tellers(rows))
     if not (in_plan or versions or (files > 1).any() or given[copies].any(axis=None)):
         clash = (
             clash & (keys[PERIOD].where(clash).groupby(keys[WELL]).transform("nunique") < HABIT).to_numpy()
@@ -85,19 +88,23 @@ def _copies(cells: Cells, shared: np.ndarray, keys: pd.DataFrame) -> np.ndarray:
 
 
 def _holds_versions(rows: Rows, name: str) -> bool:
-    """'Actual' and 'Budget' are no parts of a well."""
+    """Scenarios, or 'Actual' and 'Budget', are no parts of a well."""
     cells = pd.unique(rows.table.text(name))
-    return len(cells) > 1 and any(map(VERSIONS.fullmatch, cells))
+    return len(cells) > 1 and any(map(VERSIONS.fullmatch, [name, *cells]))
 
 
-def _labels(rows: Rows) -> list[str]:
+def _parts(rows: Rows) -> list[str]:
+    return [name for name in _tellers(rows) if not _holds_versions(rows, name)]
+
+
+def _tellers(rows: Rows) -> list[str]:
     """The columns of words, and of small codes such as a completion's number."""
 
     def is_code(name: str) -> bool:
         cells = pd.unique(rows.table.text(name))
-        return len(cells) <= 10 and all(re.fullmatch(r"\d*", cell) for cell in cells)
+        return (len(cells) <= 10 or bool(VERSIONS.fullmatch(name))) and all(
+            re.fullmatch(r"\d*", c) for c in cells
+        )
 
     others = [name for name, each in rows.columns.items() if name == each.source and not each.heading.part]
-    return [
-        name for name in others if (not _holds_versions(rows, name) if name in rows.labels else is_code(name))
-    ]
+    return [name for name in others if name in rows.labels or is_code(name)]
