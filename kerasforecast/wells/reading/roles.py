@@ -49,7 +49,7 @@ def assign_roles(opened: list[Rows], options: WellOptions, notes: Notes) -> Well
         rows = _owner(opened, name)
         if rows is None or name in ignored:
             raise InputError(f"{name!r} cannot be an input: it is the well, the date or ignored.")
-        if rows.table.kind(source := rows.columns[name].source) != "number":
+        if rows.holds[source := rows.columns[name].source] != "number":
             rows.table.numbers(source, strict=True)
             raise InputError(f"{name!r} holds no numbers.")
     for name in targets:
@@ -186,7 +186,7 @@ def _further_inputs(rows: Rows, names: list[str], notes: Notes) -> list[str]:
     inputs = []
     for name in names:
         column = rows.columns[name]
-        if rows.table.kind(column.source) != "number":
+        if rows.holds[column.source] != "number":
             why = "they hold no numbers"
         elif column.heading.kind == CUMULATIVE or (is_simulated and plain(name) in ELAPSED):
             why = "they are running totals"

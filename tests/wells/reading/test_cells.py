@@ -57,7 +57,7 @@ def test_common_impossible_cells_refuse_the_file(table):
 def test_a_placeholder_can_be_declared_for_one_column_or_kept(table):
     table.loc[0, ["oil", "whp"]] = 105
     table.loc[1, "oil"] = 99999
-    field = read(table, missing="whp=105", keep=99999)
+    field = read(table, missing="whp=105", keep="oil=99999")
     assert blanks(field) == blanks(read_later(table, field, keep=99999)) == [("A", 0, "whp")]
     codes = field.columns.conventions.codes
     assert 105 in codes["whp"] and 105 not in codes["oil"]

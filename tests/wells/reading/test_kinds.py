@@ -166,4 +166,12 @@ def test_a_plan_that_could_be_rates_or_volumes_is_questioned():
     plan = pd.DataFrame({"well": "A", "date": ["2022-01-01"], "injection": 100.0})
     with pytest.raises(InputError, match="Call it 'injection rate'"):
         read_plan(plan, field)
-    assert read_plan(plan.rename(columns={"injection": "injection rate"}), field)[1] == 3100
+    with pytest.warns(kf.DataWarning, match="Read 'injection rate' .* as 'WWIR'"):
+        assert read_plan(plan.rename(columns={"injection": "injection rate"}), field)[1] == 3100
+
+
+def test_a_simulators_short_first_steps_stay_in_their_month():
+    dates = pd.to_datetime(["2020-01-02", "2020-01-03", "2020-01-13"]).append(MONTHS[1:])
+    field = read(dates, WOPR=10.0)
+    assert str(field.months[0]) == "2020-01"
+    np.testing.assert_allclose(field.column("WOPR")[0], 10 * DAYS[:-1])

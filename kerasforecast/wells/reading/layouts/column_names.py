@@ -43,7 +43,7 @@ def well_columns(table: Table) -> list[str]:
         found = [name for pattern in patterns for name in table.names if re.fullmatch(pattern, plain(name))]
         return list(dict.fromkeys(found))
 
-    found = [name for name in matching(WELL_NAMES + WELL_CODES) if table.kind(name) != "empty"]
+    found = [name for name in matching(WELL_NAMES + WELL_CODES) if len(table.sample(name))]
     # An API number has ten digits or more. A shorter one is the oil's gravity.
     ids = [name for name in found if plain(name) != "api" or len(max(table.text(name)[:200], key=len)) >= 8]
     return ids or matching(ANY_NAMES)[:1] or found

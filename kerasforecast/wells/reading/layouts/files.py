@@ -20,8 +20,8 @@ from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading.layouts import wide
 from kerasforecast.wells.reading.layouts.column_names import names_wells, well_columns
 from kerasforecast.wells.reading.layouts.headings import VECTOR
-from kerasforecast.wells.reading.layouts.rows import Rows
-from kerasforecast.wells.reading.layouts.totals import TOTAL, is_total
+from kerasforecast.wells.reading.layouts.rows import Rows, clear_totals
+from kerasforecast.wells.reading.layouts.totals import is_total
 
 
 def open_files(
@@ -95,7 +95,7 @@ def find_injected_water(opened: list[Rows], named: str | None, plan: bool = Fals
         injected, whose = rows.marked_as_injectors(), "the rows of injectors in"
         whole = len(opened) > 1 and is_injection_file(rows.table.name)
         if plan or producing:
-            strangers = np.mean([well not in producers for well in rows.wells]) >= 0.5
+            strangers = 2 * sum(well not in producers for well in rows.wells) >= len(rows.wells)
             whole |= strangers or all(other.fitting("water") for other in producing)
         if whole and rows not in producing:
             injected, whose = np.ones(len(rows.table), bool), "all of"
@@ -137,8 +137,7 @@ def _well_column(table: Table) -> str:
 def _as_long(
     table: Table, date: list[str], measure: str | None, ignore: list[str], day_first: bool | None
 ) -> Table:
-    for name in date:
-        table.blank_out(name, [cell for cell in pd.unique(table.text(name)) if TOTAL.search(cell)])
+    clear_totals(table, date)
     times = read_times(table, date, usual_day_first=day_first)
     names = wide.measured(table, date, ignore)
     places = wide.by_headings(table, names)
@@ -152,6 +151,6 @@ def _as_long(
     if not places:
         raise InputError(
             f"Found no well column among {quoted(table.names, 20)} of {table.name}. Name it with --well. "
-            "If each column is a well, say what they hold, such as --wide oil, once for each file."
+            "If each column is a well, say what they hold, such as --wide 'oil', once for each file."
         )
     return wide.melted(table, names, places, times)

@@ -1,11 +1,14 @@
 """A long table's rows, each with a well and a date, and what its columns hold."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from kerasforecast.core.wording import key, quoted
 from kerasforecast.errors import InputError
@@ -39,8 +42,10 @@ class Rows:
             for name in table.names
             if name not in [well, *date]
         }
-        self.labels = [name for name in self.columns if table.kind(name) == "text"]
-        names, marked = table.text(well), self._marked_as_totals()
+        self.holds = {name: table.kind(name) for name in self.columns}  # as parsing words is slow
+        self.labels = [name for name in self.columns if self.holds[name] == "text"]
+        names, marked = table.text(well), rows_with(table, [*date, *self.labels], TOTAL.search)
+        clear_totals(table, date)
         times = read_times(table, date, usual_day_first=day_first, series=pd.factorize(names)[0])
         self._check_clock(times)
         self.at, self.names, self.times = np.arange(len(table)), names, times.tz_localize(None).as_unit("us")
@@ -98,7 +103,7 @@ class Rows:
             for name, column in self.columns.items()
             if (each := column.heading).part == part
             and name not in but
-            and self.table.kind(column.source) == "number"
+            and self.holds[column.source] == "number"
         }
         return [name for name in ranks if ranks[name] == min(ranks.values())]
 
@@ -109,11 +114,7 @@ class Rows:
 
     def marked_as_injectors(self) -> np.ndarray:
         """The table's rows that a column such as 'Well type' gives to injectors."""
-        marked = np.zeros(len(self.table), bool)
-        for name in self.labels:
-            cells = self.table.text(name)
-            marked |= np.isin(cells, [cell for cell in pd.unique(cells) if INJECTOR.fullmatch(cell)])
-        return marked
+        return rows_with(self.table, self.labels, INJECTOR.fullmatch)
 
     def take_as_injected(self, water: str, injected: np.ndarray) -> None:
         """The `injected` rows of the column of `water` become a column of injection."""
@@ -122,18 +123,6 @@ class Rows:
         self.columns[water] = replace(column, rows=~injected)
         if injected.all():
             del self.columns[water]
-
-    def _marked_as_totals(self) -> np.ndarray:
-        """The rows with a word such as 'Total' beside the well's name. Among the dates it is cleared."""
-        marked = np.zeros(len(self.table), bool)
-        for name in [*self.date_columns, *self.labels]:
-            if not isinstance(self.table.cells(name), np.ndarray | pd.DatetimeIndex):
-                cells = self.table.text(name)
-                words = [cell for cell in pd.unique(cells) if TOTAL.search(cell)]
-                marked |= np.isin(cells, words)
-                if name in self.date_columns:
-                    self.table.blank_out(name, words)
-        return marked
 
     def _drop_named_totals(self, marked: np.ndarray) -> None:
         totals = np.array([is_total(name) for name in self.wells])[self.well]
@@ -156,7 +145,7 @@ class Rows:
 
     def _settle_weak_headings(self) -> None:
         for name, column in self.columns.items():
-            if column.heading.weak and self.table.kind(name) == "number":
+            if column.heading.weak and self.holds[name] == "number":
                 values = self.numbers(column)[self.at]
                 filled = values > 0
                 if column.heading.part == "injection":  # or a working interest, which seldom changes
@@ -192,3 +181,23 @@ class Rows:
 def with_unit(table: Table, name: str) -> str:
     """A heading together with what the rows of units say under it."""
     return " ".join([name, *(f"({cell})" for cell in table.under.get(name, []) if cell)])
+
+
+def rows_with(table: Table, names: list[str], fits: Callable[[str], Any]) -> np.ndarray:
+    """Whether any of these columns has a word that `fits`, for each row."""
+    marked = np.zeros(len(table), bool)
+    for name in names:
+        if words := _words(table, name, fits):
+            marked |= pc.is_in(table.cells(name), pa.array(words)).to_numpy(zero_copy_only=False)
+    return marked
+
+
+def clear_totals(table: Table, date: list[str]) -> None:
+    """A word such as 'Total' among the dates is no date."""
+    for name in date:
+        table.blank_out(name, _words(table, name, TOTAL.search))
+
+
+def _words(table: Table, name: str, fits: Callable[[str], Any]) -> list[str]:
+    cells = table.cells(name)
+    return list(filter(fits, cells.unique().to_pylist())) if isinstance(cells, pa.Array) else []

@@ -18,7 +18,7 @@ from kerasforecast.wells.reading.layouts.headings import FLUIDS, VECTOR, is_plai
 
 WELL, DATE = "well", "date"
 _SEPARATORS = r"\s:_.,|()\[\]-"
-_WELL_VECTOR = re.compile(r"(W[A-Z][A-Z0-9]{2,6})(?:[:( _]\s*(.+?)\)?)?")
+_WELL_VECTOR = re.compile(r"(?i)(W[A-Z][A-Z0-9]{2,6})(?:[:( _]\s*(.+?)\)?)?")
 
 Places = dict[str, tuple[str, str]]  # for each of a table's columns, its well and its measure
 
@@ -128,7 +128,7 @@ def _vectors(table: Table, names: list[str]) -> Places:
         if found := _WELL_VECTOR.fullmatch(_without_unit(_as_typed(table, name))[0]):
             under = [cell for cell in table.under[name][-1:] if not is_plain(cell)]
             for well in [found[2]] if found[2] else under:
-                places[name] = (well, found[1])
+                places[name] = (well, found[1].upper())
     return places if any(VECTOR.fullmatch(measure) for _, measure in places.values()) else {}
 
 

@@ -103,21 +103,20 @@ class Amounts:
 
     def _growth(self, running: np.ndarray) -> np.ndarray:
         """NaN after missing rows, as the growth is then that of several periods."""
-        after_gap = self.stamps.differences(self.periods.end) > 1.01 * self.periods.length
-        return np.where(after_gap, np.nan, self.stamps.differences(running))
-
-    def _increments(self, name: str) -> np.ndarray:
         stamps = self.stamps
-        running = stamps.summed(self.cells[name])
-        growth = self._growth(running)
-        falls = growth < -1e-6 * running
-        self.cells.blank(name, falls[stamps.slot], "is below the running total before it")
-        growth = np.where(falls | np.r_[False, falls[:-1]], np.nan, growth.clip(0))
+        after_gap = stamps.differences(self.periods.end) > 1.01 * self.periods.length
+        growth = np.where(after_gap, np.nan, stamps.differences(running))
         # A well's first total is its first period's, unless it holds years from before the file.
         most = np.zeros(len(self.rows.wells))
         np.fmax.at(most, stamps.well, growth)
-        is_first = np.isnan(stamps.since) & (running <= 1.5 * most[stamps.well])
-        return np.where(is_first, running, growth)
+        return np.where(np.isnan(stamps.since) & (running <= 1.5 * most[stamps.well]), running, growth)
+
+    def _increments(self, name: str) -> np.ndarray:
+        running = self.stamps.summed(self.cells[name])
+        growth = self._growth(running)
+        falls = growth < -1e-6 * running
+        self.cells.blank(name, falls[self.stamps.slot], "is below the running total before it")
+        return np.where(falls | np.r_[False, falls[:-1]], np.nan, growth.clip(0))
 
     def _say_how_read(self) -> None:
         table, cadence = self.rows.table, self.periods.cadence

@@ -16,11 +16,17 @@ MICROSECONDS = 86_400e6
 
 def month_of(days: np.ndarray) -> np.ndarray:
     """Times are in days, and months are counted, from the start of 1970."""
-    return np.floor(days).astype("datetime64[D]").astype("datetime64[M]").astype(int)
+    return _converted(np.floor(days).astype(int), "D", "M")
 
 
 def month_start(months: np.ndarray) -> np.ndarray:
-    return np.asarray(months).astype("datetime64[M]").astype("datetime64[D]").astype(float)
+    return _converted(months, "M", "D").astype(float)
+
+
+def _converted(counts: np.ndarray, unit: str, other: str) -> np.ndarray:
+    """By a table of the few distinct values, as the calendar is slow to work out a million times."""
+    codes, distinct = pd.factorize(np.ravel(counts))
+    return distinct.astype(f"M8[{unit}]").astype(f"M8[{other}]").astype(int)[codes].reshape(np.shape(counts))
 
 
 def month_length(months: np.ndarray) -> np.ndarray:
@@ -125,6 +131,7 @@ def _steps(stamps: Stamps, at_end: bool, simulator: bool) -> tuple[np.ndarray, n
         length = np.where(length > (1.5 * stamps.usual if stamps.regular else LONGEST_STEP), np.nan, length)
     # A step with one open side is as long as its neighbour, or reaches the turn of a month that is near.
     guess = np.where(stamps.regular | ~(other < LONGEST_STEP), stamps.usual, other)
+    guess = np.fmin(guess, other) if at_end else guess  # a simulator feels its way with short steps
     way = -1 if at_end else 1
     turn = month_start(month_of(days + way * guess + 15))
     guess = np.where(np.abs(way * (turn - days) - guess) < guess / 4, way * (turn - days), guess)
