@@ -29,16 +29,17 @@ def _check(field: Field, recipe: str, test_size: float | None) -> None:
         )
 
 
-def _job(field: Field, plan: TrainingConfig) -> Any:
-    _check(field, plan.recipe, plan.test_size)
+def _job(field: Field, config: TrainingConfig) -> Any:
+    _check(field, config.recipe, config.test_size)
     from kerasforecast.wells.fitting.job import WellJob
 
-    return WellJob(field, plan, split_months(field, plan.recipe, plan.test_size))
+    return WellJob(field, config, split_months(field, config.recipe, config.test_size))
 
 
 def examples_by_part(field: Field, config: TrainingConfig) -> tuple[Arrays, Callable[[Any], Any]]:
     """The origins of each part of the split, and how to get the inputs and actual values of some."""
     job = _job(field, config)
+    field = job.field
     starts = [1, job.split.validation, job.split.test, len(field.months)]
     origins = {
         part: np.arange(start - 1, stop - field.horizon)

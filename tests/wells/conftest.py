@@ -22,6 +22,7 @@ def planner(flood):
         target=["oil", "water"],
         known=["injection", "days_on"],
         epochs=6,
+        refit=False,
         settings={"gat_layers": 1},
     ).fit(flood["production"])
 

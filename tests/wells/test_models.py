@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import asdict
 
+import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ import kerasforecast as kf
 from kerasforecast.core.protocol import TrainedModel
 from kerasforecast.core.records import from_json
 from kerasforecast.models.registry import registry
+from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs.keras_file import load_model
 from kerasforecast.training.runner import Runner
 from kerasforecast.wells.inputs.schema import WellSchema
@@ -54,6 +56,16 @@ def test_every_model_starts_from_the_last_rate_in_the_default_recipe(name):
     steady = (oil[:, 10] > 0) & (days[:, 10] > 15)
     expected = oil[steady, 10:11] / days[steady, 10:11] * job.seen.days[11:13]
     np.testing.assert_allclose(job.medians[10, steady, :, 0], expected, rtol=1e-4)
+
+
+def test_a_plain_network_of_ones_own_trains():
+    def network(shape):
+        history = keras.Input((None, shape.months, shape.features), name="history")
+        output = keras.layers.EinsumDense("bwmf,mfho->bwho", (None, shape.horizon, shape.outputs))(history)
+        return keras.Model({"history": history}, output)
+
+    model = kf.WellForecaster(model=ModelSpec("mine", network), epochs=1).fit(FLOOD["production"])
+    assert model.predict(FLOOD["production"])["p90"].any()
 
 
 def test_names_and_test_months_do_not_steer_training():

@@ -135,7 +135,7 @@ def test_restarting_a_well_that_the_model_has_forgotten_is_pointed_out(planner, 
 
 def test_bands_totals_and_water_cut(planner, history, plan):
     table = planner.predict(history, plan, totals=True)
-    assert list(table) == ["series", "target", "origin", "time", "step", *BAND]
+    assert list(table) == ["series", "target", "origin", "time", "step", *BAND, "status", "unit"]
     assert (np.diff(table[["p10", "p50", "p90"]]) >= 0).all() and (table[BAND] >= 0).all().all()
     field, wells = (table[(table["series"] == "(field)") == flag] for flag in (True, False))
     summed = wells.query("target == 'oil'").groupby("step")[BAND].sum()
@@ -229,10 +229,10 @@ def test_a_saved_run_predicts_and_backtests_the_same(planner, flood, history, pl
     pd.testing.assert_frame_equal(loaded.predict(history, plan), planner.predict(history, plan))
     scores = loaded.backtest(flood["production"]).scores["smf-gat"]
     assert scores == pytest.approx(planner.metrics_["scores"]["smf-gat"])
-    with pytest.raises(InputError, match="give that as `wells`"):
-        loaded.fit(flood["production"])
+    assert loaded.read(flood["production"]).fingerprint() == planner.read(flood["production"]).fingerprint()
     report = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert all(words in report for words in ("Field map", "by well", "total", "Arps decline", "no edges"))
+    assert all(words in report for words in ("in the long run", "hindcast beside Arps", "Field map: water"))
 
 
 def test_a_backtest_reads_an_idle_injectors_blank_as_zero(planner, flood):

@@ -1,3 +1,3 @@
 """The saved model's wiring. Importing this registers the layers that only wells have."""
 
-from kerasforecast.wells.assembly import features, link_ids, volumes  # noqa: F401
+from kerasforecast.wells.assembly import futures, phase_features, volumes  # noqa: F401

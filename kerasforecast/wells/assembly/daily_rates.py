@@ -41,7 +41,9 @@ class DailyRates:
         days = days_in_months(request["origin"], 1 - months, horizon)[:, None, :, None]
         self.days, self.later_days = days[:, :, :months], days[:, :, months:]
         everything = list(range(len(scales.centre)))
-        values = self._with_implied_zeros(self._per_day(request["history"], everything, self.days))
+        values = self._with_implied_zeros(
+            self._per_day(self._reported(request["history"]), everything, self.days)
+        )
         self.reported = ~tf.math.is_nan(values[..., 0])
         for _ in range(CARRY):
             values = filled(values, tf.concat([values[:, :, :1], values[:, :, :-1]], 2))
@@ -68,6 +70,22 @@ class DailyRates:
         self.has_produced = tf.reduce_any(self.producing, 2, keepdims=True)
         self.alive = self.has_produced | tf.reduce_any(self.injection > 0, 2, keepdims=True)
         self.may_produce = self._may_produce()
+
+    def _reported(self, history: Any) -> Any:
+        """Placeholders and impossible cells are not reported, as when a file is read."""
+        scales = self.scales
+        if scales.codes is None:
+            return history
+        channels = []
+        for index, values in enumerate(tf.unstack(history, axis=-1)):
+            wrong = tf.reduce_any(values[..., None] == np.array(scales.codes[index], "float32"), -1)
+            wrong |= tf.abs(values) > 1e15
+            if index not in scales.levels:
+                wrong |= values < 0
+            if index == scales.days_on:
+                wrong |= values > 1.1 * 31 * scales.full_day
+            channels.append(tf.where(wrong, np.nan, values))
+        return tf.stack(channels, -1)
 
     def _per_day(self, values: Any, columns: list[int], days: Any) -> Any:
         scales = self.scales

@@ -42,11 +42,17 @@ class WellFeatures(FullPrecisionLayer):
         super().__init__(**kwargs)
         self.scales = scales if isinstance(scales, Scales) else Scales(**scales)
         self.horizon, self.relative = horizon, relative
-        self.link_ids = self.support = None
+        self.link_ids: LinkIds | None = None
+        self.support: Any = None
         if path is not None:
             self.link_ids = LinkIds(**path, name="link_ids")
-            # Its gains are fitted by least squares, which is surer than gradient descent on so few months.
-            self.support = InjectionSupport(len(path["pairs"]), trainable=False, name="support")
+            self.support = self._injection_path(len(path["pairs"]))
+
+    def _injection_path(self, links: int) -> keras.Layer:
+        return InjectionSupport(links, trainable=False, name="support")
+
+    def _window(self, request: Tensors) -> DailyRates:
+        return DailyRates(request, self.scales, self.horizon)
 
     def build(self, input_shape: Any) -> None:
         if self.support is not None:
@@ -56,7 +62,7 @@ class WellFeatures(FullPrecisionLayer):
 
     def call(self, request: Tensors) -> Tensors:
         scales = self.scales
-        window = DailyRates(request, scales, self.horizon)
+        window = self._window(request)
         padding = tf.zeros_like(request["origin"])[:, None]
         graph = {"links": tf.stack([padding - 1] * 2, -1), "distance": tf.cast(padding, tf.float32)}
         if "links" in request:
@@ -71,15 +77,13 @@ class WellFeatures(FullPrecisionLayer):
         if scales.static_centre:
             static = [self._scaled(request["static"], scales.static_centre, scales.static_spread)]
 
-        if self.relative:
-            features = self._relative(window, self._support(window, graph), static)
-        else:
-            features = self._min_max(window, static)
+        features = self._relative(window, graph, static) if self.relative else self._min_max(window, static)
         if self.relative and scales.injection in scales.known:
             sending, receiving = window.later_injection > 0, window.may_produce
         else:
             sending, receiving = window.injection[:, :, -1:] > 0, window.producing[:, :, -1:]
         features["unit"] *= flag(window.may_produce)[..., None]
+        features["unit"] = _unless_padded(request, window, features["unit"])
         return {
             **features,
             **graph,
@@ -124,21 +128,32 @@ class WellFeatures(FullPrecisionLayer):
         rates = injection / self.scales.spread[self.scales.injection]
         return self.support([rates, graph["links"], graph["link_id"], graph["distance"]])
 
-    def _relative(self, window: DailyRates, support: Any, static: list[Any]) -> Tensors:
+    def _relative(self, window: DailyRates, graph: Tensors, static: list[Any]) -> Tensors:
+        support, months = self._support(window, graph), window.producing.shape[2]
+        change = (support / support[:, :, months - 1 : months])[..., None]
+        rates = filled(window.values, 0.0) / np.array(self.scales.spread, "float32")
+        level = self._level(window, tf.gather(rates, self.scales.produced, axis=-1), change)
+        return {**self._scaled_history(window, level, change, static)[0], "support": support[:, :, months:]}
+
+    def _level(self, window: DailyRates, rates: Any, change: Any) -> Any:
+        """What the well would have given in each month, on stream throughout and with today's support."""
+        return rates / (tf.maximum(window.uptime, LEAST_UPTIME)[..., None] * change[:, :, : rates.shape[2]])
+
+    def _latest(self, window: DailyRates, level: Any) -> Any:
+        """The last month in which the well ran for long enough to tell its rate."""
+        months, sound = level.shape[2], flag(window.uptime >= LEAST_UPTIME)
+        latest = tf.argmax(flag(window.producing) * tf.range(1.0, months + 1) + months * sound, 2)
+        return tf.reduce_sum(level * tf.one_hot(latest, months)[..., None], 2, keepdims=True)
+
+    def _scaled_history(self, window: DailyRates, level: Any, change: Any, static: list[Any]) -> Any:
+        """The features, and each well's scale."""
         scales, months = self.scales, window.producing.shape[2]
         typical = np.array(scales.spread, "float32")
         rates = filled(window.values, 0.0) / typical
-        change = support / support[:, :, months - 1 : months]
-
-        # What the well would have given in each month, on stream throughout and with today's support.
-        level = tf.gather(rates, scales.produced, axis=-1)
-        level /= (tf.maximum(window.uptime, LEAST_UPTIME) * change[:, :, :months])[..., None]
         scale = self._scale(window, level)
         level = level[..., : scales.targets] / scale
-        sound = flag(window.uptime >= LEAST_UPTIME)
-        latest = tf.argmax(flag(window.producing) * tf.range(1.0, months + 1) + months * sound, 2)
-        last = tf.reduce_sum(level * tf.one_hot(latest, months)[..., None], 2, keepdims=True)
-        departure = 3 * (level - last) * sound[..., None]
+        last = self._latest(window, level)
+        departure = 3 * (level - last) * flag(window.uptime >= LEAST_UPTIME)[..., None]
         if scales.days_on in scales.known:
             anchor = tf.where(window.has_produced[..., None], last, NEW_WELL_ANCHOR)
         else:
@@ -157,7 +172,7 @@ class WellFeatures(FullPrecisionLayer):
             history.append(tf.gather(levels, scales.levels, axis=-1) / 2)
         history = tf.concat(history, -1)
 
-        size = (change[:, :, months:] * window.later_uptime)[..., None] * window.later_days
+        size = change[:, :, months:, : scales.targets] * window.later_uptime[..., None] * window.later_days
         unit = size * scale * typical[: scales.targets]
         return {
             "history": history,
@@ -167,8 +182,7 @@ class WellFeatures(FullPrecisionLayer):
             "ahead": self._ahead(window),
             "unit": unit,
             "anchor": anchor * tf.ones_like(unit),
-            "support": support[:, :, months:],
-        }
+        }, scale
 
     def _scale(self, window: DailyRates, level: Any) -> Any:
         """Each well's recent peak, or for a well with no history, the mean of the others'."""
@@ -223,3 +237,18 @@ class WellFeatures(FullPrecisionLayer):
         path = self.link_ids and {name: self.link_ids.get_config()[name] for name in ("wells", "pairs")}
         own = {"horizon": self.horizon, "relative": self.relative, "path": path}
         return {**super().get_config(), "scales": asdict(self.scales), **own}
+
+
+def _unless_padded(request: Tensors, window: DailyRates, value: Any) -> Any:
+    """TF Serving can pad a batch with copies of each input's first value, which would pass for wells."""
+    copies = True
+    for name in request.keys() & {"history", "plan", "static", "well"}:
+        cells = tf.reshape(request[name], tf.concat([tf.shape(request[name])[:2], [-1]], 0))
+        first = cells[:, :1, :1]
+        same = tf.equal(cells, first)
+        if name != "well":
+            same |= tf.math.is_nan(cells) & tf.math.is_nan(first)
+        copies &= tf.reduce_all(same, 2)
+    counts = tf.reduce_any(window.may_produce | (window.later_injection > 0), 2)
+    message = "This batch was padded with copies of its first value. Pad with wells that are all NaN instead."
+    return require(~(copies & counts) | copies[:, :1], value, message)  # type: ignore[index]

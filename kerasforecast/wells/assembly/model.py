@@ -3,15 +3,15 @@
 import keras
 
 from kerasforecast.wells.assembly.features import WellFeatures
-from kerasforecast.wells.assembly.volumes import WellVolumes
+from kerasforecast.wells.assembly.futures import WellFutures
 from kerasforecast.wells.inputs.schema import WellSchema
 
-SCALING = ("unit", "anchor", "size")
+SCALING = ("unit", "anchor", "size", "resting", "rested", "coupling")
 TYPES = {"origin": "int32", "links": "int32", "well": "string"}
 
 
 def assemble(
-    features: WellFeatures, network: keras.Model, volumes: WellVolumes, schema: WellSchema
+    features: WellFeatures, network: keras.Model, volumes: WellFutures, schema: WellSchema
 ) -> keras.Model:
     scales = features.scales
     shapes = {

@@ -1,19 +1,14 @@
-"""The saved model's last layer: from the network's output to volumes and their percentiles."""
+"""The last layer of the models that release 0.2 and earlier saved. Newer ones end in `WellFutures`."""
 
 from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 
-from kerasforecast.forecasting.calibration import band_factors
 from kerasforecast.forecasting.quantiles import QUANTILES
 from kerasforecast.layers.precision import FullPrecisionLayer
-from kerasforecast.wells.data import field_totals, water_cut
 
 TOTALS = ("field", "cumulative")
-ENOUGH = 30  # validation cases that make a step's calibration
-FEWEST_TOTALS = 5  # with fewer, the field's band is the wells' added up
 
 
 def split_output(output: Any, targets: int) -> list[Any]:
@@ -76,53 +71,6 @@ class WellVolumes(FullPrecisionLayer):
         return [unit * tf.nn.relu(inputs["anchor"] + part) for part in parts[:2]] + [
             unit * part for part in parts[2:]
         ]
-
-    def calibrate(
-        self, inputs: dict[str, Any], actual: np.ndarray, validating: np.ndarray, running: np.ndarray
-    ) -> None:
-        """Fit the bands to `actual`, [origins, wells, steps, targets].
-
-        Wells count where they were `running` [origins, wells] at an origin that is `validating`.
-        Totals have one case an origin, so they use every origin given, as does a step with few cases.
-        """
-        mean, median, below, above = map(np.asarray, self.parts(inputs))
-        scored = np.where(running[..., None, None], actual, np.nan)
-
-        def stretches(actual: np.ndarray, median: np.ndarray, below: np.ndarray, above: np.ndarray) -> Any:
-            enough = np.sum(~np.isnan(actual[validating])) >= ENOUGH
-            cases = validating if enough else slice(None)
-            return band_factors((actual - median)[cases], below[cases], above[cases])
-
-        stretch = np.ones(self.stretch.shape)
-        for step, target in np.ndindex(*actual.shape[2:]):
-            stretch[:, step, target] = stretches(
-                *(part[..., step, target] for part in (scored, median, below, above))
-            )
-        self.stretch.assign(stretch)
-        self._calibrate_totals(actual, [part * ~np.isnan(actual) for part in (mean, median, below, above)])
-        if self.cut:
-            oil, water = (scored[..., place] for place in self.cut)
-            low, high = np.maximum(median - stretch[0] * below, 0), median + stretch[1] * above
-            _, *band = self._water_cut(*(part.astype("float32") for part in (mean, low, median, high)))
-            cuts = [water_cut(oil, water), *(part.numpy() for part in band)]
-            by_step = [stretches(*(part[..., step] for part in cuts)) for step in range(actual.shape[2])]
-            self.cut_stretch.assign(np.transpose(by_step))
-
-    def _calibrate_totals(self, actual: np.ndarray, parts: list[np.ndarray]) -> None:
-        stretch, truth = np.ones(self.total_stretch.shape), field_totals(actual)
-        for index, sums in enumerate(self._totals(*parts)):
-            cases = np.stack([truth.cumsum(axis=1) if index else truth, *sums])
-            for step, target in np.ndindex(*actual.shape[2:]):
-                found = cases[:, :, step, target]
-                happened, total, down, up = found[:, ~np.isnan(found[0]) & (found[1] > 0)]
-                if len(total) >= FEWEST_TOTALS:
-                    shift = np.median(happened / total)
-                    middle = shift * total
-                    stretch[index, :, step, target] = (
-                        shift,
-                        *band_factors(happened - middle, down, up),
-                    )
-        self.total_stretch.assign(stretch)
 
     def _totals(self, mean: Any, median: Any, below: Any, above: Any) -> list[list[Any]]:
         """The field's mean and its summed half-widths: by month, and then cumulative."""

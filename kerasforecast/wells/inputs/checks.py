@@ -7,6 +7,7 @@ import numpy as np
 from kerasforecast.core.findings import Finding
 from kerasforecast.core.wording import quoted
 from kerasforecast.wells.data import CARRY, Field
+from kerasforecast.wells.inputs.rates import injects_now, uptime
 from kerasforecast.wells.inputs.requests import last_time
 from kerasforecast.wells.inputs.schema import WellSchema
 
@@ -28,11 +29,40 @@ def injection_ranges(field: Field) -> dict[str, list[float]]:
     }
 
 
+def input_ranges(field: Field) -> dict[str, list[float]]:
+    """Each input's lowest and highest value in the wells that ran."""
+    ran = {name: _when_running(field, name, 0) for name in field.columns.inputs}
+    return {name: [float(values.min()), float(values.max())] for name, values in ran.items() if len(values)}
+
+
+def moved_inputs(field: Field, first: int, schema: WellSchema) -> list[str]:
+    """The inputs that, from the month `first` on, mostly lie beyond their range in training."""
+    moved = []
+    for name, (low, high) in schema.input_ranges.items():
+        values = _when_running(field, name, first)
+        if name in field.columns.volumes:  # wells decline and water out, which the model expects
+            low, high = low / 3, high * 3
+        if np.sum((values < low) | (values > high)) > len(values) / 2:
+            moved.append(name)
+    low, high = np.array([schema.injection_ranges.get(well, [0.0, np.inf]) for well in field.wells]).T[
+        ..., None
+    ]
+    rates = (field.column(field.columns.injection) / field.days)[:, first:]
+    if np.sum((rates > 0) & ((rates > 1.11 * high) | (rates < 0.9 * low))) > np.sum(rates > 0) / 2:
+        moved.append(str(field.columns.injection))
+    return list(dict.fromkeys(moved))
+
+
+def _when_running(field: Field, name: str, first: int) -> np.ndarray:
+    values = field.column(name)[:, first:][(field.producing | field.injecting)[:, first:]]
+    return values[values > 0 if name in field.columns.volumes else ~np.isnan(values)]
+
+
 def extreme_injection(field: Field, plan: np.ndarray, ranges: dict[str, list[float]]) -> Iterator[Finding]:
     columns = field.columns
     if columns.injection not in columns.known:
         return
-    days = field.stamps(len(field.months) + np.arange(field.horizon)).days_in_month.to_numpy()
+    days = field.stamps(len(field.months) + np.arange(plan.shape[1])).days_in_month.to_numpy()
     rates = plan[..., columns.known.index(columns.injection)] / days
     low, high = np.array([ranges.get(well, [0.0, 0.0]) for well in field.wells]).T[..., None]
     # The margin lets a plan repeat a monthly volume in a shorter or longer month.
@@ -85,6 +115,20 @@ def report_gaps(field: Field, lookback: int) -> Iterator[Finding]:
             wells = [field.wells[well] for well in silent]
             text = f"Wells with no report for {field.months[-1]} {outcome}: {quoted(wells)}."
             yield Finding("unreported", text, series=wells)
+
+
+def stopped_wells(field: Field, plan: np.ndarray | None, lookback: int) -> Iterator[Finding]:
+    """Those that have stopped of late, and for which no plan says what comes next."""
+    columns, last = field.columns, len(field.months) - 1
+    produced = last_time(field.producing)[:, -1]
+    stopped = (produced >= max(0, last - lookback + 1)) & (uptime(field)[:, -1] == 0) & ~injects_now(field)
+    stopped &= last_time(~np.isnan(field.values).all(axis=2))[:, -1] > produced
+    outcome = "may come back, as often as such wells have in this field"
+    if plan is not None and columns.days_on in columns.known:
+        stopped &= np.isnan(plan[..., columns.known.index(columns.days_on)]).all(axis=1)
+        outcome = f"stay shut over the horizon, unless a plan gives their {columns.days_on!r}"
+    if wells := [field.wells[well] for well in np.flatnonzero(stopped)]:
+        yield Finding("stopped", f"Wells that have stopped {outcome}: {quoted(wells)}.", series=wells)
 
 
 def weak_links(schema: WellSchema) -> Iterator[Finding]:

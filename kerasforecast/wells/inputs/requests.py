@@ -28,7 +28,7 @@ def last_time(happened: np.ndarray) -> np.ndarray:
 
 
 class Requests:
-    """Without a `plan`, of [wells, horizon, known], the field's own later months serve as one."""
+    """Without a `plan`, of [wells, months, known], the field's own later months serve as one."""
 
     def __init__(self, field: Field, schema: WellSchema, plan: np.ndarray | None = None) -> None:
         self.field, self.plan, self.lookback = field, plan, schema.lookback
@@ -47,9 +47,11 @@ class Requests:
             "static": field.locations.properties(field.wells),
         }
         self.names = schema.request
+        self.reported = np.maximum.accumulate(~np.isnan(field.values).all(axis=2), axis=1)
         self.injector = last_time(field.injecting) > last_time(field.producing)
 
-    def at(self, origins: Any) -> Arrays:
+    def at(self, origins: Any, plan: np.ndarray | None = None) -> Arrays:
+        """A `plan` of [wells, horizon, known] replaces the first months of the requests' own."""
         field, columns = self.field, self.field.columns
         months = field.months[origins]
         request = {
@@ -61,22 +63,30 @@ class Requests:
             if self.plan is None:
                 plan = months_around(self._as_plan, origins, 1, field.horizon)
             else:
-                plan = np.repeat(self.plan[None], len(months), 0)
+                plan = np.repeat(
+                    (self.plan if plan is None else plan)[None, :, : field.horizon], len(months), 0
+                )
             if columns.days_on in columns.known:
                 # An injector that has been idle for the whole look-back would pass for a new producer.
                 plan[self.injector[:, origins].T, :, columns.known.index(columns.days_on)] = 0
+                # A hair less, so that a new well's plan cannot be taken for TF Serving's padding.
+                unseen = np.isnan(request["history"]).all(axis=(2, 3))
+                plan[unseen] = np.nextafter(plan[unseen], 0)
+            elif columns.injection in columns.known:
+                # An injection of zero brings on a well with no history, so it is left out for any other.
+                injection = plan[..., columns.known.index(columns.injection)]
+                forgotten = np.isnan(request["history"]).all(axis=(2, 3)) & self.reported[:, origins].T
+                injection[forgotten[..., None] & (injection == 0)] = np.nan
             request["plan"] = plan
         return {name: request[name] for name in self.names}
 
     @cached_property
     def _as_plan(self) -> np.ndarray:
-        """The known columns. In a plan a blank carries on, so the blanks that mean zero are filled."""
-        field, columns = self.field, self.field.columns
-        known = field.values[..., columns.positions(columns.known)]
+        """What happened, but for the zeros of a well that has yet to begin, which would bring it on."""
+        field, columns, known = self.field, self.field.columns, self.field.as_plan
         if columns.injection in columns.known:
-            shut = (field.column(columns.days_on) == 0) & bool(columns.days_on)
-            injection = known[..., columns.known.index(columns.injection)]
-            injection[np.isnan(injection) & (shut | field.producing)] = 0
+            begun = np.maximum.accumulate(field.producing | field.injecting, axis=1)
+            known[~begun, columns.known.index(columns.injection)] = np.nan
         return known
 
     def in_parts(self, origins: np.ndarray) -> Iterator[Arrays]:

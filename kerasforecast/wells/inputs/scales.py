@@ -28,6 +28,7 @@ class Scales:
     static_centre: list[float]
     static_spread: list[float]
     distance: float
+    codes: list[list[float]] | None = None  # by column, the placeholders that mean 'not reported'
 
     @property
     def levels(self) -> list[int]:
@@ -65,6 +66,7 @@ def measure(field: Field, links: Links, relative: bool) -> Scales:
         static_centre=[centre for centre, _ in static],
         static_spread=[spread for _, spread in static],
         distance=_typical_rate(links.distance)[1],
+        codes=[columns.conventions.codes.get(name, []) for name in columns.inputs],
     )
 
 

@@ -1,9 +1,10 @@
 """What a trained well model expects of its inputs. A run stores this as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kerasforecast.core.protocol import TensorDoc
-from kerasforecast.forecasting.quantiles import QUANTILES
+from kerasforecast.forecasting.quantiles import QUANTILES, quantile_name
+from kerasforecast.wells.algorithms.futures import LEVELS, PERCENTILES, Dependence
 from kerasforecast.wells.data import NEW_WELL, Locations, WellColumns
 
 
@@ -22,6 +23,11 @@ class WellSchema:
     gains_from: str | None  # what the links' gains rest on
     injection_ranges: dict[str, list[float]]  # each injector's lowest and highest daily rate
     trained_until: str
+    dependence: Dependence = field(default_factory=Dependence)
+    input_ranges: dict[str, list[float]] = field(
+        default_factory=dict
+    )  # each input's lowest and highest month
+    months: int | None = None  # how far to forecast unasked, if that is further than the network's horizon
 
     def tensor_docs(self) -> dict[str, TensorDoc]:
         columns, static, wells = self.columns, self.locations.static_names, self.wells
@@ -56,6 +62,11 @@ class WellSchema:
                 axes=("wells",),
             ),
         }
+        ports[PERCENTILES] = TensorDoc(
+            "Further quantiles of each well's monthly volume. Those between them lie on straight lines.",
+            [quantile_name(level) for level in LEVELS],
+            axes=("wells", "steps", "targets", "levels"),
+        )
         for kind, what in QUANTILES.meanings.items():
             by_step = ("steps", "targets")
             ports[kind] = TensorDoc(

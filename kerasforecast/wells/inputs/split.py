@@ -1,12 +1,15 @@
 """Which months train, validate and test."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kerasforecast.errors import InputError
 from kerasforecast.training.splits import held_out
 from kerasforecast.wells.data import Field
+
+YEAR = 12
 
 
 @dataclass(frozen=True)
@@ -15,9 +18,19 @@ class Split:
 
     validation: int
     test: int
+    horizon: int | None = None  # the network's, if the history is too short for the one asked for
 
 
 def split_months(field: Field, recipe: str, test_size: float | None) -> Split:
+    """A horizon of years that the history cannot hold is shortened, as declines carry a forecast on."""
+    if field.horizon > YEAR:
+        for horizon in (field.horizon, YEAR, 3):
+            with suppress(InputError):
+                return replace(_split(replace(field, horizon=horizon), recipe, test_size), horizon=horizon)
+    return _split(field, recipe, test_size)
+
+
+def _split(field: Field, recipe: str, test_size: float | None) -> Split:
     months, horizon = len(field.months), field.horizon
     if recipe == "paper":  # 21, 3 and 3 of its 27 months
         usual, share = round(months / 9), 1 / 8
@@ -35,7 +48,8 @@ def split_months(field: Field, recipe: str, test_size: float | None) -> Split:
         raise InputError(
             f"Of {months} months, {tested} test and {test - validation} validate. That leaves "
             f"{max(validation, 0)} to train on, and a horizon of {horizon} needs {horizon + 2}. Give a "
-            "longer history, a shorter --horizon, or --test-size 0."
+            f"longer history{', a smaller --test-size' * bool(tested)} or a shorter --horizon. `predict "
+            "--months` goes past the horizon."
         )
     for name in field.columns.targets:
         for first, stop, part in ((0, validation - 1, "training"), (validation, test, "validation")):

@@ -1,5 +1,6 @@
 """Score forecasts from past origins, beside the baselines."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,19 +10,24 @@ import pandas as pd
 
 from kerasforecast.core.findings import Finding
 from kerasforecast.core.protocol import Arrays, Evaluation, TrainedModel
+from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.fitness import band_faults, clearly_worse, fitness_verdict
 from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
 from kerasforecast.forecasting.scores import band_verdict, coverage
 from kerasforecast.forecasting.table import nothing_scored
 from kerasforecast.training.metrics import compared_with, score
-from kerasforecast.wells.data import Field, field_totals
+from kerasforecast.wells.algorithms.futures import WELLS
+from kerasforecast.wells.data import Field
+from kerasforecast.wells.inputs.checks import moved_inputs
 from kerasforecast.wells.inputs.requests import months_around
 from kerasforecast.wells.predictor import WellPredictor
 from kerasforecast.wells.scoring import baselines
-from kerasforecast.wells.table import forecast_table
+from kerasforecast.wells.table import actual_totals, forecast_table, forecast_wells
 
 METRICS = ("mae", "rmse", "mse", "r2")
 BASELINES = {"last value": baselines.last_value, "Arps decline": baselines.arps}
+WORSE_BY = 1.15  # on real fields, a sound model's lead over the baselines is a few percent
 IN_WORDS = {"last value": "the last value", "no edges": "the same model with no edges"}
 
 
@@ -44,15 +50,33 @@ def backtest(trained: TrainedModel[WellPredictor], data: Field) -> Evaluation:
         )
         findings.append(Finding("short_history", text))
         first = whole if whole < stop else first
-    return replace(evaluate(trained, data, np.arange(first, stop), {}), findings=findings)
+    evaluation = evaluate(trained, data, np.arange(first, stop), {}, judge=True)
+    moved = moved_inputs(data, first + 1, schema)
+    evaluation.verdict.append(
+        f"These inputs have moved beyond what training saw: {quoted(moved)}."
+        if moved
+        else "No input has moved beyond what training saw."
+    )
+    if any(finding.kind == "seen_in_training" for finding in findings) and not evaluation.unfit:
+        evaluation.verdict.append(
+            f"Whether the model is still fit for use takes months after {schema.trained_until} to say."
+        )
+    else:
+        evaluation.verdict.append(fitness_verdict(list(evaluation.unfit)))
+    return replace(evaluation, details={**evaluation.details, "moved": moved}, findings=findings)
 
 
 def evaluate(
-    trained: TrainedModel[WellPredictor], field: Field, origins: np.ndarray, others: Arrays
+    trained: TrainedModel[WellPredictor],
+    field: Field,
+    origins: np.ndarray,
+    others: Arrays,
+    judge: bool = False,
 ) -> Evaluation:
     """Scores are of p50, over the wells that gave the first target in the origin month.
 
-    `others` are further models' medians, by name.
+    `others` are further models' medians, by name. To `judge` is to say also why the model may be unfit for
+    use.
     """
     name, targets = trained.predictor.schema.model, field.columns.targets
     if not len(origins):
@@ -74,7 +98,8 @@ def evaluate(
         }
         for index, target in enumerate(targets)
     }
-    total = field_totals(actual)
+    futures = trained.predictor.futures(reply)
+    total = actual_totals(actual, forecast_wells(field, origins, futures[WELLS]))
     details: dict[str, Any] = {
         "origins": len(origins),
         "by_target": by_target,
@@ -96,12 +121,28 @@ def evaluate(
     }
     scores = by_target[targets[0]]
     return Evaluation(
-        forecast_table(field, origins, reply, actual),
+        forecast_table(field, origins, futures, actual=actual),
         scores,
         _verdict(field, origins, scores, details["coverage"]),
         details,
         partial(_sections, trained, field, origins, reply, details),
+        unfit=list(_faults(targets, scored, reply, medians)) if judge else (),
     )
+
+
+def _faults(targets: list[str], actual: np.ndarray, reply: Arrays, medians: Arrays) -> Iterator[str]:
+    # Origins overlap by a horizon, but many wells stand behind each, so that a quarter makes a stretch.
+    for index, target in enumerate(targets):
+        truth = actual[..., index]
+        for label in BASELINES:
+            ours, theirs = (np.abs(values[..., index] - truth) for values in (reply[MEDIAN], medians[label]))
+            if clearly_worse(ours, theirs, WORSE_BY):
+                margin = np.nansum(ours) / max(np.nansum(theirs), 1e-30) - 1
+                other = IN_WORDS.get(label, label)
+                yield f"Its error in {target} is {min(margin, 99):.0%} above that of {other}."
+        yield from band_faults(
+            truth, {name: reply[name][..., index] for name in QUANTILES.names}, f"the wells' {target}"
+        )
 
 
 def training_scores(field: Field, medians: np.ndarray, stop: int) -> dict[str, float]:
@@ -128,12 +169,18 @@ def _verdict(
     margins = [
         f"{compared_with(own['mae'], other['mae'])} {IN_WORDS.get(label, label)}" for label, other in others
     ]
+    unit = field.columns.conventions.units.get(field.columns.targets[0], "")
+    error = f"{own['mae']:{',.0f' if own['mae'] >= 100 else '.3g'}} {unit}".strip()
     verdict = [
         f"From {period}, {name}'s {MEDIAN} of {field.columns.targets[0]} was off by "
-        f"{own['mae']:{',.0f' if own['mae'] >= 100 else '.3g'}} a well and month: {', '.join(margins)}.",
+        f"{error} a well and month: {', '.join(margins)}.",
         band_verdict({"wells' months": held["wells"], "the field's": held["field"]})
         + f" {QUANTILES.low} is the low case, which reserves reports call {QUANTILES.high.upper()}.",
     ]
+    if field.columns.gave_rates:
+        verdict.append(
+            "Forecasts and errors are monthly volumes; the forecasts' `rate` columns are per calendar day."
+        )
     if field.columns.known:
         verdict.append(f"The plan was what then happened to {' and '.join(field.columns.known)}.")
     return verdict

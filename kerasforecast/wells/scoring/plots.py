@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -16,13 +15,13 @@ from kerasforecast.forecasting.plots import draw_band
 from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
 from kerasforecast.wells.data import Field, field_totals
 from kerasforecast.wells.inputs.checks import WEAK_EVIDENCE
-from kerasforecast.wells.inputs.requests import last_time
 from kerasforecast.wells.predictor import WellPredictor
-from kerasforecast.wells.scoring.sensitivity import sensitivities
+from kerasforecast.wells.scoring.life import life_sections
+from kerasforecast.wells.scoring.maps import link_sections
+from kerasforecast.wells.scoring.sensitivity import link_table
 
 WELLS_DRAWN = 12
 MONTHS_DRAWN = 60
-LINKS_DRAWN = 2_000
 TESTED, COMING = "tab:orange", "tab:blue"
 
 
@@ -35,9 +34,9 @@ def sections(
 ) -> list[Section]:
     coming = trained.predictor.predict_origins(field, np.array([len(field.months) - 1]))
     parts = [*_field_total(field, origins, tested, coming), *_by_well(field, origins, tested, coming)]
-    parts += _links(
-        field, sensitivities(trained, field), WEAK_EVIDENCE.get(trained.predictor.schema.gains_from or "", "")
-    )
+    parts += life_sections(trained.predictor, field, _largest(field))
+    doubt = WEAK_EVIDENCE.get(trained.predictor.schema.gains_from or "", "")
+    parts += link_sections(field, link_table(trained, field), doubt)
     if field.horizon > 1 and details:
         parts.append(_by_step(details["mae_by_step"]))
     if len(field.columns.targets) > 1 and details:
@@ -100,7 +99,7 @@ def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arra
     for index, axes in enumerate(figure.subplots(len(targets), squeeze=False)[:, 0]):
         history = field_totals(field.values[..., index].T)
         _draw(axes, field, history, origins, _pick(tested, "field_", index), _pick(coming, "field_", index))
-        axes.set_title(f"{targets[index]} a month")
+        axes.set(title=targets[index], ylabel=field.columns.unit(targets[index]))
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     table = pd.DataFrame({"month": [str(field.months[-1] + step) for step in range(1, field.horizon + 1)]})
     for prefix, label in (("field_", ""), ("cumulative_", "cumulative ")):
@@ -121,9 +120,14 @@ def _field_total(field: Field, origins: np.ndarray, tested: Arrays, coming: Arra
     ]
 
 
-def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) -> list[Section]:
+def _largest(field: Field) -> list[int]:
+    """The wells that produced in the last year, the largest first."""
     recent = np.nansum(field.values[:, -12:, 0], axis=1)
-    wells = [int(well) for well in np.argsort(-recent) if recent[well] > 0]
+    return [int(well) for well in np.argsort(-recent) if recent[well] > 0]
+
+
+def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) -> list[Section]:
+    wells = _largest(field)
     if not wells:
         return []
     drawn = wells[:WELLS_DRAWN]
@@ -158,58 +162,6 @@ def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) 
         ),
         Section(f"Next month's {target} by well", "Every well that produced in the last year.", table=table),
     ]
-
-
-def _links(field: Field, links: pd.DataFrame, doubt: str) -> list[Section]:
-    if links.empty and not field.locations.positions:
-        return []
-    target = field.columns.targets[0]
-    text = (
-        f"Sensitivity is the extra {target} that the model expects from one more unit of injection, kept up. "
-    )
-    text += doubt or "It is learned from how the two moved together, which is evidence but not proof."
-    if links.empty:
-        text = "No wells are linked."
-    located = all(well in field.locations.positions for well in field.wells)
-    parts = [Section("Field map", text, _map(field, links))] if located else []
-    strongest = links[links["sensitivity"] != 0].head(15)
-    return parts + (
-        [Section("The strongest links", "" if located else text, table=strongest)] if len(strongest) else []
-    )
-
-
-def _map(field: Field, links: pd.DataFrame) -> Figure:
-    places = field.locations.positions
-    points = np.array([places[well] for well in field.wells])
-    figure = Figure(figsize=(9, 6.5))
-    axes = figure.subplots()
-    drawn = links[links["sensitivity"] > 0.05 * links["sensitivity"].max()].head(LINKS_DRAWN)[::-1]
-    if len(drawn):
-        strength = drawn["sensitivity"].to_numpy()
-        lines = LineCollection(
-            [(places[injector], places[producer]) for injector, producer in drawn.to_numpy()[:, :2]],
-            array=strength,
-            cmap="YlOrRd",
-            clim=(0, strength.max()),
-            linewidths=0.5 + 3.5 * strength / strength.max(),
-        )
-        figure.colorbar(axes.add_collection(lines), label="sensitivity", shrink=0.6)
-    injector = last_time(field.injecting)[:, -1] > last_time(field.producing)[:, -1]
-    x, y = points.T
-    size = np.clip(3000 / len(points), 4, 36)
-    axes.scatter(x[~injector], y[~injector], size, "tab:green", label="producer", zorder=3)
-    axes.scatter(x[injector], y[injector], size, "tab:blue", marker="v", label="injector", zorder=3)
-    if len(points) <= 60:
-        for well, point in zip(field.wells, points, strict=True):
-            axes.annotate(well, point, xytext=(4, 4), textcoords="offset points", fontsize=7)
-    geographic = field.locations.geographic
-    axes.set(xlabel="longitude" if geographic else "x", ylabel="latitude" if geographic else "y")
-    axes.set_aspect(
-        1 / max(math.cos(math.radians(points[:, 1].mean())), 0.01) if geographic else 1, "datalim"
-    )
-    axes.ticklabel_format(style="plain", useOffset=False)
-    figure.legend(loc="outside upper right", ncols=2)
-    return figure
 
 
 def _by_step(errors: dict[str, list[float]]) -> Section:

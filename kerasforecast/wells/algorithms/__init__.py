@@ -1,0 +1,1 @@
+"""Arrays in and out: the picture of the future, and how wells decline."""

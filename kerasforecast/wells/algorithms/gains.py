@@ -1,0 +1,298 @@
+"""How much of each producer's liquid, oil and gas follows each of its injectors.
+
+For each producer and phase, log rate = a smooth trend + log(1 + sum of gain * (lagged injection - its mean)).
+Gains are found by non-negative least squares. The liquid's are pulled towards what distance would suggest,
+and each phase's towards the liquid's. How much injection explains, and how hard to pull, are chosen by
+forecasting the last of the given months.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import nnls
+from scipy.signal import lfilter
+
+TIME_CONSTANTS = (0.25, 1.0, 2.0, 4.0, 8.0)  # in months
+USUAL_LAG = 2  # which of them a link is given until the data says otherwise
+LEAST_OWN = 0.02  # of a well's rate, which is never owed to injection
+LEAST_OPEN = 0.25  # with fewer of its producers open, an injector's water finds no more ways out
+SHARES = (0.0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 0.98)  # of a producer's rate that is owed to injection
+FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0)  # how far one link's share may be expected to stray
+STEEPNESSES = (1.0, 3.0)  # how fast links weaken with distance
+INTERFERENCES = (0.0, 0.5, 1.0)  # how much of a shut producer's water goes to the others
+TIE = 1.002
+KNOT_MONTHS = 12
+RECENT_MONTHS = 12
+JUDGES = 30  # producers that the choices are tried on
+
+
+@dataclass(frozen=True)
+class Producer:
+    links: np.ndarray  # its places among the field's links
+    months: np.ndarray  # those in which it ran
+    log_rate: np.ndarray
+    shared: np.ndarray  # the whole field's dips and peaks in those months
+    injection: np.ndarray  # [lags, months, links]
+    nearness: np.ndarray  # how strong each link is expected to be
+    lag: int  # and how slow
+
+    def first(self, count: int) -> "Producer":
+        monthly = (self.months[:count], self.log_rate[:count], self.shared[:count], self.injection[:, :count])
+        return Producer(self.links, *monthly, self.nearness, self.lag)
+
+    @cached_property
+    def trend(self) -> np.ndarray:
+        """Straight pieces that join about once a year of running, and the field's swings."""
+        months = self.months
+        knots = months[np.linspace(0, len(months) - 1, 2 + len(months) // KNOT_MONTHS).round().astype(int)]
+        pieces = [np.interp(months, knots, hat) for hat in np.eye(len(knots))]
+        return np.column_stack(pieces + [self.shared] * bool(self.shared.any()))
+
+
+@dataclass(frozen=True)
+class Fit:
+    lag: int
+    gains: np.ndarray
+    explained: float
+
+    def support(self, producer: Producer) -> np.ndarray:
+        return 1 - self.explained + producer.injection[self.lag] @ self.gains
+
+
+@dataclass(frozen=True)
+class Phase:
+    """One phase's fit, by link."""
+
+    gain: np.ndarray
+    doubt: np.ndarray
+    lag: np.ndarray
+    explained: np.ndarray
+    level: (
+        np.ndarray
+    )  # the producer's recent rate over its support, which turns a gain into a share of the water
+    fitted: np.ndarray
+    basis: str  # what the gains rest on: "data", "distance" or "nothing"
+
+
+@dataclass(frozen=True)
+class Gains:
+    liquid: Phase
+    phases: list[Phase]
+    nearness: np.ndarray  # by link: exp(-steepness * distance)
+    usual_uptime: np.ndarray  # by link: its producer's
+    steepness: float
+    interference: float
+
+
+def crowding(
+    open_now: Any, newly_open: Any, usually_open: Any, interference: Any, whole: float, xp: Any = np
+) -> Any:
+    """How much more of an injector's water than usual each of its open producers gets.
+
+    The first three are the sums of its links' shares: to the old producers that are open, to the new ones,
+    and to those that are usually open. With an `interference` of 1, the open ones get all that a shut one
+    had. All of the water is `whole`, and no more than that is produced.
+    """
+    usual = xp.maximum(usually_open, 1e-9)
+    taken = 1 + interference * (open_now / usual - 1) + newly_open / usual
+    taken = xp.where(usually_open > 1e-9, xp.maximum(taken, LEAST_OPEN), 1.0)
+    return 1 / xp.maximum(taken, (open_now + newly_open) / whole)
+
+
+def lagged(rates: np.ndarray) -> np.ndarray:
+    """[wells, months] through each first-order lag, settled at the first month: [wells, lags, months]."""
+    first, kept = rates[:, :1], np.exp(-1 / np.array(TIME_CONSTANTS))
+    return np.stack([first + lfilter([1 - each], [1, -each], rates - first) for each in kept], 1)
+
+
+def fit_gains(
+    injection: np.ndarray,
+    uptime: np.ndarray,
+    liquid_rate: np.ndarray,
+    rates: list[np.ndarray],
+    pairs: np.ndarray,
+    distance: np.ndarray,
+) -> Gains:
+    """From [wells, months]. Rates are in units of the usual injector's, and distances of the usual link's."""
+    history, lags = _History(injection, uptime, pairs), np.full(len(pairs), USUAL_LAG)
+    distance = np.nan_to_num(distance, nan=1.0).clip(max=10)
+
+    def by_distance(steepness: float) -> float:
+        judges = _judges(history.producers(liquid_rate, np.exp(-steepness * distance), lags))
+        return min(_forecast_error(judges, share, 0.0) for share in SHARES[2::2])
+
+    steepness = min(_as_good(STEEPNESSES, by_distance))
+    nearness = np.exp(-steepness * distance)
+    liquid = _fit_phase(history.producers(liquid_rate, nearness, lags), len(pairs))
+
+    def with_interference(interference: float) -> float:
+        history.crowd(liquid.gain * liquid.level, interference)
+        judges = _judges(history.producers(liquid_rate, liquid.gain + 1e-9, liquid.lag))
+        return min(_forecast_error(judges, share, 0.0) for share in SHARES[3::2])
+
+    # Where the data cannot tell, take it that water which one producer does not get goes to the others.
+    interference = max(_as_good(INTERFERENCES, with_interference))
+    if history.crowd(liquid.gain * liquid.level, interference):
+        liquid = _fit_phase(history.producers(liquid_rate, nearness, lags), len(pairs))
+
+    def of_strongest(values: np.ndarray) -> np.ndarray:
+        return values / pd.Series(values).groupby(pairs[:, 1]).transform("max").to_numpy().clip(1e-12)
+
+    like_liquid = of_strongest(liquid.gain) + 0.02 * of_strongest(nearness)
+    phases = [
+        liquid
+        if rate is liquid_rate
+        else _fit_phase(history.producers(rate, like_liquid, liquid.lag), len(pairs))
+        for rate in rates
+    ]
+    return Gains(liquid, phases, nearness, history.usual_uptime, steepness, interference)
+
+
+class _History:
+    """A field's months, as each producer saw them."""
+
+    def __init__(self, injection: np.ndarray, uptime: np.ndarray, pairs: np.ndarray) -> None:
+        self.injection, self.uptime, self.pairs, self.lagged = injection, uptime, pairs, lagged(injection)
+        self.usual_uptime = uptime[:, -RECENT_MONTHS:].mean(axis=1)[pairs[:, 1]]
+
+    def crowd(self, shares: np.ndarray, interference: float) -> bool:
+        """Let open producers take the water of shut ones. Says whether that changes anything."""
+        opened, usual = np.zeros(self.injection.shape), np.zeros((len(self.injection), 1))
+        np.add.at(opened, self.pairs[:, 0], shares[:, None] * self.uptime[self.pairs[:, 1]])
+        np.add.at(usual, self.pairs[:, 0], (shares * self.usual_uptime)[:, None])
+        factor = crowding(opened, 0.0, usual, interference, np.inf)
+        self.lagged = lagged(self.injection * factor)
+        return bool(np.ptp(factor, axis=1).max() > 0.02)
+
+    def producers(self, rates: np.ndarray, nearness: np.ndarray, lags: np.ndarray) -> list[Producer]:
+        ran = (rates > 0) & (self.uptime > 1 / 3)
+        log_rate = np.log(np.where(ran, rates, np.nan) / self.uptime.clip(1e-9))
+        shared, producers = _shared_swings(log_rate), []
+        for well, own in pd.Series(self.pairs[:, 1]).groupby(self.pairs[:, 1]).indices.items():
+            months = np.flatnonzero(ran[well])
+            if len(months) >= 8:
+                near = self.lagged[self.pairs[own, 0]][..., months].transpose(1, 2, 0)
+                logs = log_rate[well, months]
+                producers.append(
+                    Producer(own, months, logs, shared[months], near, nearness[own], lags[own[0]])
+                )
+        return producers
+
+
+def _fit_phase(producers: list[Producer], links: int) -> Phase:
+    judges = _judges(producers)
+    # Where the data cannot tell, take it that injection does some good, and that nearness decides where.
+    share = max(_as_good(SHARES, lambda share: _forecast_error(judges, share, 0.0))) if judges else 0.0
+    freedom = min(_as_good(FREEDOMS, lambda freedom: _forecast_error(judges, share, freedom)))
+    gain, doubt, explained, level = np.zeros((4, links))
+    basis = "data" if freedom else "distance" if share else "nothing"
+    phase = Phase(gain, doubt, np.full(links, USUAL_LAG), explained, level, np.zeros(links, bool), basis)
+    for producer in producers:
+        own, fit = producer.links, _fit(producer, share, freedom)
+        gain[own], phase.lag[own], explained[own], doubt[own] = (
+            fit.gains,
+            fit.lag,
+            fit.explained,
+            _doubt(producer, fit),
+        )
+        level[own] = np.exp(
+            np.median((producer.log_rate - np.log(fit.support(producer)))[-RECENT_MONTHS // 2 :])
+        )
+        phase.fitted[own] = producer.injection[0].any(axis=0)
+    return phase
+
+
+def _judges(producers: list[Producer]) -> list[tuple[Producer, Producer]]:
+    """The producers with the most months, each with the first two thirds of them."""
+    longest = sorted(producers, key=lambda producer: -len(producer.months))[:JUDGES]
+    return [(producer, producer.first(2 * len(producer.months) // 3)) for producer in longest]
+
+
+def _as_good(choices: Sequence[float], error: Callable[[float], float]) -> list[float]:
+    errors = np.array([error(choice) for choice in choices])
+    return [choice for choice, found in zip(choices, errors, strict=True) if found <= TIE * errors.min()]
+
+
+def _shared_swings(log_rate: np.ndarray) -> np.ndarray:
+    """A shutdown stops injectors and producers alike. Unless it is set apart, it passes for a connection."""
+    by_month = pd.DataFrame(log_rate.T)
+    swings = by_month - by_month.rolling(7, center=True, min_periods=1).median()
+    return swings.median(axis=1).where(swings.count(axis=1) >= 5, 0.0).to_numpy()
+
+
+def _forecast_error(judges: list[tuple[Producer, Producer]], share: float, freedom: float) -> float:
+    """The error in changes over one to three months, on the last third of each producer's months."""
+    changes = [np.zeros((0, 2))]
+    for producer, early in judges:
+        level = producer.log_rate - np.log(_fit(early, share, freedom).support(producer))
+        later = np.column_stack([level, producer.shared])[len(early.months) - 1 :]
+        changes += [later[step:] - later[:-step] for step in (1, 2, 3)]
+    own, shared = np.concatenate(changes).T
+    return min(np.abs(own - part * shared).clip(max=1).sum() for part in np.linspace(0, 1.2, 7))
+
+
+def _fit(producer: Producer, share: float, freedom: float) -> Fit:
+    means = producer.injection.mean(axis=1)
+    nearness = producer.nearness / producer.nearness.max()
+    prior = share * nearness / max(nearness @ means[producer.lag], 0.2)
+    fit = _bounded(producer.lag, prior, means)
+    if not freedom:
+        return fit
+    # Far links, and those of a well with few months for each link, need more evidence to stray.
+    leeway = freedom * nearness * min(1.0, len(producer.months) / len(prior) / 4)
+    stiffness = np.diag(np.maximum(producer.injection[0].max(axis=0), 0.1) / leeway.clip(1e-6))
+    weights, lags = np.ones(len(producer.months)), list(range(len(TIME_CONSTANTS)))
+    for step in range(4):  # Gauss-Newton steps, each discounting the months that the last one fitted badly
+        weights, wanted, designs = _linearised(producer, fit, weights, lags)
+        trials = [
+            nnls(np.vstack([each, stiffness]), np.concatenate([wanted, stiffness @ prior]))
+            for each in designs
+        ]
+        best = int(np.argmin([misfit for _, misfit in trials]))
+        fit = _bounded(lags[best], trials[best][0], means)
+        lags = [fit.lag] if step else lags
+    return fit
+
+
+def _linearised(
+    producer: Producer, fit: Fit, weights: np.ndarray, lags: list[int]
+) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    """The months' new weights, and least-squares problems for the gains around `fit`, in units of noise."""
+    support = fit.support(producer)
+    level = producer.log_rate - np.log(support)
+    residual = _without(np.linalg.qr(producer.trend * weights[:, None])[0], weights * level) / weights
+    noise = 1.5 * np.median(np.abs(residual)) + 1e-3
+    weights = 1 / np.sqrt(1 + (residual / (2.5 * noise)) ** 2)
+    basis = np.linalg.qr(producer.trend * weights[:, None])[0]
+    departures = [producer.injection[lag] - producer.injection[lag].mean(axis=0) for lag in lags]
+    designs = [_without(basis, each * (weights / support)[:, None]) / noise for each in departures]
+    return weights, _without(basis, weights * (level + 1 - 1 / support)) / noise, designs
+
+
+def _doubt(producer: Producer, fit: Fit) -> np.ndarray:
+    """Each gain's standard error, assuming only that no link explains more than the whole rate."""
+    _, wanted, (design,) = _linearised(producer, fit, np.ones(len(producer.months)), [fit.lag])
+    residual = wanted - design @ fit.gains
+    # Months whose errors are alike count for less, and so do those that the trend and the gains have used up.
+    alike = np.clip(residual[1:] @ residual[:-1] / max(residual @ residual, 1e-12), 0, 0.8)
+    spare = max(1 - (producer.trend.shape[1] + (fit.gains > 0).sum()) / len(residual), 0.1)
+    trust = spare * (1 - alike) / (1 + alike)
+    leeway = 0.5 / np.maximum(producer.injection[0].max(axis=0), 0.1)
+    covariance = np.linalg.inv(trust * design.T @ design + np.diag(leeway**-2))
+    # Where the data would rather have had another gain, that too is doubt, unless it is a negative one.
+    pull = np.maximum(trust * covariance @ design.T @ residual, -fit.gains)
+    return np.sqrt(np.diag(covariance) + pull**2)
+
+
+def _bounded(lag: int, gains: np.ndarray, means: np.ndarray) -> Fit:
+    """Some of a well's rate is always its own."""
+    gains = gains / max(gains @ means[lag] / (1 - LEAST_OWN), 1.0)
+    return Fit(lag, gains, float(gains @ means[lag]))
+
+
+def _without(basis: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return values - basis @ (basis.T @ values)
