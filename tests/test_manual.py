@@ -35,7 +35,9 @@ def commands(page):
     return [shlex.split(line, comments=True) for line in re.findall(r"^ *kerasforecast (.*)", text, re.M)]
 
 
-@pytest.mark.parametrize("page", [*TASKS, *(f"models/{task}" for task in TASKS), "tuning", "own-network"])
+@pytest.mark.parametrize(
+    "page", [*TASKS, *(f"models/{task}" for task in TASKS), "tuning", "own-network", "seeds"]
+)
 def test_python_examples(page):
     examples = re.findall(
         r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.S

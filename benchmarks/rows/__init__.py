@@ -1,6 +1,6 @@
 """What is compared with what, and the target for each."""
 
-from benchmarks.rows import influence, sensors, serving, shared, wells
+from benchmarks.rows import influence, seeds, sensors, serving, shared, wells
 
 SECTIONS = {
     "sensors": sensors.accuracy,
@@ -10,6 +10,8 @@ SECTIONS = {
     "influence": influence.accuracy,
     "influence-speed": influence.speed,
     "serving": serving.start,
+    "seeds": seeds.accuracy,
+    "seeds-speed": seeds.speed,
     "search": shared.search,
     "size": shared.size,
 }
