@@ -63,7 +63,9 @@ class InfluencePredictor:
     def node_inputs(self, data: GraphSet, held_out: bool = False) -> Arrays:
         """The inputs with a row for each node. Labels that are `held_out` to be scored are none of them."""
         schema = self.schema
-        graphs = data.thorough if schema.thorough else data
+        graphs = replace(
+            data, members=[n.thorough if schema.is_thorough_on(n.graph) else n for n in data.members]
+        )
         features = feature_matrix(graphs, schema.columns, schema.noise, schema.encoding, schema.weights)
         inputs = {"features": features}
         if schema.label_scores is not None:

@@ -14,6 +14,7 @@ import kerasforecast as kf
 from kerasforecast.core.protocol import FitOptions
 from kerasforecast.influence import data as graph_data
 from kerasforecast.influence import simulator
+from kerasforecast.influence.algorithms import centrality
 from kerasforecast.influence.inputs.split import split_nodes
 from kerasforecast.influence.scoring.evaluate import kendall
 from kerasforecast.influence.task import TASK
@@ -238,6 +239,19 @@ def test_features_and_labels_are_computed_once_for_many_jobs(monkeypatch):
     for name in ("centrality", "sir", "operators", "spread_estimates"):
         monkeypatch.setattr(graph_data, name, None)
     assert len(TASK.job(data, make_config(TASK, "digcn", "paper", SMALL, seed=1)).labels) == 120
+
+
+def test_measured_labels_keep_exact_distances_on_their_own_graph_where_others_are_sampled(monkeypatch):
+    exact = networks(EDGES).feature("betweenness").astype(np.float32)
+    monkeypatch.setattr(centrality, "EXACT_NODES", 50)
+    monkeypatch.setattr(centrality, "PIVOTS", 20)
+    for labels, graph, is_exact in [
+        ("strength", EDGES, True),
+        ("strength", OTHER, False),
+        ("sir", EDGES, False),
+    ]:
+        predictor = linear_path(networks(graph, labels=labels, runs=10)).predictor
+        assert (predictor.request(networks(EDGES))["features"][0, :, 2] == exact).all() == is_exact
 
 
 def test_mistakes_exit_with_a_message(cli, run, tmp_path):

@@ -18,7 +18,7 @@ import numpy as np
 import tensorflow as tf
 
 from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainedModel, TrainingConfig
-from kerasforecast.core.wording import quoted
+from kerasforecast.core.wording import some
 from kerasforecast.influence import simulator
 from kerasforecast.influence.assembly.heads import STACKS, Head, with_hops
 from kerasforecast.influence.assembly.model import assemble, operators, with_familiarity
@@ -68,8 +68,8 @@ class InfluenceJob:
         self.columns = self._columns()
         draws = np.random.default_rng([config.seed, 1]).standard_normal(len(data.graph_of)).round(4)
         self.noise = draws.tolist() if settings["noise"] else None
-        self.thorough = config.recipe == "paper"
-        featured = data.thorough if self.thorough else data
+        # Outbreak sizes lose nothing to sampled distances, but other labels do.
+        featured = data.thorough if config.recipe == "paper" or data.label_kind != "sir" else data
         self.features = feature_matrix(featured, self.columns, self.noise, self.encoding, self.weighted)
         known = self.split.known
         self.labels = data.labels[known]  # the only labels that training ever sees
@@ -123,10 +123,13 @@ class InfluenceJob:
 
     def evaluate(self, trained: TrainedModel[InfluencePredictor]) -> Evaluation:
         evaluation = evaluate(trained, self.data, self.split.test, "test nodes")
-        if unused := [name for name in self.data.members[0].graph.attributes if name not in self.encoding]:
+        graph = self.data.members[0].graph
+        unused = [repr(name) for name in graph.attributes if name not in self.encoding]
+        unused += ["the edges' weights"] * (self.observed and graph.weighted and not self.weighted)
+        if unused:
             why = "an attribute needs numbers, or words that repeat"
             why = why if self.config.settings["attributes"] else "that takes --set attributes=true"
-            evaluation.verdict.append(f"The model does not use {quoted(unused, 20)}: {why}.")
+            evaluation.verdict.append(f"The model does not use {some(unused, 20)}: {why}.")
         return evaluation
 
     def refit(
@@ -259,7 +262,7 @@ class InfluenceJob:
             linear={"coefficients": ridge.coefficients.tolist(), "intercept": ridge.intercept},
             baselines=fit_baselines(self.features[self.split.known], self.columns, self.labels),
             operators=operators(self.core, self._hops),
-            thorough=self.thorough,
+            thorough=self.config.recipe == "paper",
             band=True,
             threshold=is_sir and first.epidemic.threshold,
             chances=is_sir or first.graph.chances is not None,

@@ -15,7 +15,7 @@ import numpy as np
 from kerasforecast.core.protocol import Settings
 from kerasforecast.errors import InputError
 from kerasforecast.influence.fitting.linear import Ridge, fit_ridge
-from kerasforecast.influence.inputs.attributes import ATTRIBUTE
+from kerasforecast.influence.inputs.attributes import ATTRIBUTE, STRAIGHT
 from kerasforecast.layers.preprocessing.feature_scale import FeatureScale
 from kerasforecast.layers.preprocessing.label_scale import LabelScale
 
@@ -101,24 +101,27 @@ def _fit(
 
 def _feature_scale(features: np.ndarray, columns: list[str], log: bool, clip: bool) -> FeatureScale:
     values, knee = features.astype(float), None
+    straight = [_is_straight(name, x) for name, x in zip(columns, values.T, strict=True)]
     if log:
-        knee = [_feature_knee(name, x) for name, x in zip(columns, values.T, strict=True)]
+        distant = 100 * np.abs(values).max(axis=0) + 1e-20  # such a knee leaves a feature as it is
+        knee = np.where(straight, distant, [_knee(x, 0.1) for x in values.T]).tolist()
         values = np.log1p(values / knee)
     deviation = values.std(axis=0)
     varies = deviation > 1e-4 * np.abs(values).max(axis=0)  # less is rounding error
     gain = np.divide(1, deviation, out=np.zeros_like(deviation), where=varies)
     # A feature that is nearly constant, such as control centrality, can be far lower for an unseen node.
     # The top stays open unless an exposure carries the size, or else unseen hubs would all tie.
-    limits = features.min(axis=0).tolist(), features.max(axis=0).tolist() if clip else None
+    # With no logarithm to tame it, though, one outlier would throw its node to an end of the ranking.
+    low, high = features.min(axis=0).astype(float), features.max(axis=0).astype(float)
+    tamed = [is_straight and name != "noise" for name, is_straight in zip(columns, straight, strict=True)]
+    limits = low.tolist(), (high if clip else np.where(tamed, 2 * high - low, _UNBOUNDED)).tolist()
     return FeatureScale(values.mean(axis=0).tolist(), gain.tolist(), knee, *limits, name="feature_scale")
 
 
-def _feature_knee(name: str, values: np.ndarray) -> float:
-    """A distant knee leaves a feature as it is: the noise draw, and an attribute with no heavy tail."""
+def _is_straight(name: str, values: np.ndarray) -> bool:
+    """Whether a feature is better left without a logarithm, as is an attribute that has no heavy tail."""
     is_heavy = values.min() >= 0 and np.mean((values - values.mean()) ** 3) > values.std() ** 3
-    if name == "noise" or (name.startswith(ATTRIBUTE) and not is_heavy):
-        return 100 * float(np.abs(values).max() or 1)
-    return _knee(values, 0.1)
+    return name == "noise" or name.startswith(STRAIGHT) or (name.startswith(ATTRIBUTE) and not is_heavy)
 
 
 def _knee(values: np.ndarray, share: float) -> float:

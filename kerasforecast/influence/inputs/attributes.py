@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from kerasforecast.io.graphs.graph import Attribute, Graph
 
 ATTRIBUTE = "attribute:"  # starts the name of each feature that comes from one
+STRAIGHT = "straight_"  # starts that of a second copy of a feature, of which no logarithm is taken
 MOST_LEVELS = 32
 FEWEST_OF_A_LEVEL = 3
 _LARGEST = 1e30  # features are 32-bit floats
@@ -83,4 +84,5 @@ def weight_features(graph: Graph) -> dict[str, np.ndarray]:
             f"mean_{side}_weight": strength / np.maximum(degree, 1),
             f"second_{side}_strength": weights @ strength,
         }
+    features |= {STRAIGHT + name: x for name, x in features.items() if name.endswith("strength")}
     return {name: np.minimum(values, _LARGEST) for name, values in features.items()}

@@ -10,6 +10,7 @@ from kerasforecast.influence.inputs.attributes import Encoding
 from kerasforecast.influence.inputs.memory import Memory
 from kerasforecast.influence.inputs.neighbours import NEIGHBOUR_COLUMNS
 from kerasforecast.influence.inputs.pilot import PILOT_COLUMNS
+from kerasforecast.io.graphs.graph import Graph
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class InfluenceSchema:
     trust: float  # the share of the network's output that is used
     linear: dict[str, Any]  # the linear path's coefficients and intercept
     baselines: dict[str, list[float]]  # by single feature: its line's slope, intercept and lowest input
-    thorough: bool = True  # whether distances are exact on all but the largest graphs
+    thorough: bool = True  # whether any graph gets exact distances up to a large size
     band: bool = False
     threshold: bool = False  # whether simulated labels follow the linear threshold model
     chances: bool = False  # whether it reads the edges' own chances
@@ -39,6 +40,12 @@ class InfluenceSchema:
     @property
     def meaning(self) -> str:
         return THRESHOLD_MEANING if self.threshold else MEANINGS[self.labels]
+
+    def is_thorough_on(self, graph: Graph) -> bool:
+        """A network keeps the kind of distances that it was trained with."""
+        if self.thorough or self.labels == "sir":
+            return self.thorough
+        return graph.fingerprint in self.graphs or self.memory.positions(graph) is not None
 
     def tensor_docs(self) -> dict[str, TensorDoc]:
         columns, meaning = self.columns, self.meaning

@@ -60,8 +60,9 @@ def _scatter(actual: np.ndarray, predicted: np.ndarray, meaning: str) -> Figure:
     low, high = min(actual.min(), predicted.min()), max(actual.max(), predicted.max())
     axes.plot([low, high], [low, high], color="0.6", linewidth=1)
     axes.scatter(actual, predicted, s=12, alpha=0.6, linewidths=0)
-    if low > 0 and np.median(actual) < high / 10:
-        axes.set(xscale="log", yscale="log")
+    if low >= 0 and np.median(actual) < high / 10:
+        scale = "log" if low > 0 else "symlog"
+        axes.set(xscale=scale, yscale=scale)
     axes.set(xlabel=f"Actual {meaning}", ylabel="Predicted")
     return figure
 

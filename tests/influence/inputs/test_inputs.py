@@ -22,6 +22,7 @@ def test_neighbours_labels_by_hand():
     assert row["targets_by_rarity"] == pytest.approx(row["shared_targets"] * 2) == 4 * 0.5 / 0.55
     assert row["second_targets"] == pytest.approx(8 / 1.05)  # and not its own 9, by way of node 3
     assert row["alike_in_targets"] == pytest.approx(2 * 0.25 / 0.3)
+    assert row["most_alike_in_targets"] == pytest.approx(2 / 1.05)
     assert (row["sources"], row["labelled_share"]) == (0, pytest.approx(0.8))
 
 
