@@ -1,9 +1,13 @@
 from pathlib import Path
 
 import click
+import pandas as pd
 
 import kerasforecast as kf
 from kerasforecast.cli.options import PATH
+from kerasforecast.cli.plan import plan
+from kerasforecast.cli.predict import predict
+from kerasforecast.cli.seeds import seeds
 from kerasforecast.cli.simulate import write_simulated
 from kerasforecast.cli.train import train_and_save
 from kerasforecast.estimators.base import Estimator
@@ -33,10 +37,21 @@ def demo(out: Path) -> None:
     files = write_simulated("waterflood", out / "data", True, 0, {"wells": 36, "months": 72})
     model = kf.WellForecaster(wells=files["wells"], horizon=3, known=["injection", "days_on"])
     train_and_save(model, files["production"], out / "wells", True)
+    terminal.say("\nWhat remains in 30 years, and where to inject for the next two:", "bold")
+    field = out / "wells", files["production"]
+    _run(predict, *field, "--months=360", "--reserves", out / "reserves.csv", "--out", out / "life.csv")
+    terminal.show(pd.read_csv(out / "reserves.csv").tail(4).drop(columns="target").iloc[:, :6])
+    _run(plan, *field, "--out", out / "plan.csv")
 
     terminal.say("\n3/3 influence: a simulated network, ranked by the outbreaks that its nodes start", "bold")
     files = write_simulated("network", out / "data", True, 0, {"nodes": 500})
     train_and_save(kf.InfluenceRanker(), files["edges"], out / "influence", True)
+    terminal.say("\nThe best five nodes to start from together:", "bold")
+    _run(seeds, files["edges"], "--count=5", "--out", out / "seeds.csv")
 
     terminal.say("\nOpen the reports in a browser:", "bold")
     terminal.say(f"  {out / task / run_folder.REPORT}" for task in ("sensors", "wells", "influence"))
+
+
+def _run(command: click.Command, *words: object) -> None:
+    command.main([*map(str, words), "--overwrite"], standalone_mode=False)

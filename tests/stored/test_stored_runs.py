@@ -23,9 +23,8 @@ def test_each_format_has_a_run_of_each_task():
 def test_a_stored_run_predicts_the_same(folder, cli, tmp_path):
     done = cli("predict", folder / "run", folder / "input.csv", "--out", tmp_path / "now.csv")
     assert done.exit_code == 0, done.output
-    pd.testing.assert_frame_equal(
-        pd.read_csv(tmp_path / "now.csv"), pd.read_csv(folder / "expected.csv"), rtol=1e-4
-    )
+    now, then = pd.read_csv(tmp_path / "now.csv"), pd.read_csv(folder / "expected.csv")
+    pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, rtol=1e-4)  # new columns come last
 
 
 def test_keras_alone_opens_a_run_after_the_documented_imports():
