@@ -1,5 +1,6 @@
 """A table of forecasts as a picture."""
 
+import io
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,14 @@ from kerasforecast.errors import InputError
 from kerasforecast.forecasting.plots import draw_band
 from kerasforecast.forecasting.quantiles import MEAN, QUANTILES
 from kerasforecast.forecasting.table import KEYS
+
+
+class _Shown(Figure):
+    """A notebook draws a bare figure only once pyplot has made one."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png")
+        return image.getvalue()
 
 
 def plot(forecast: pd.DataFrame, history: pd.Series | None = None, panels: int = 6) -> Figure:
@@ -31,7 +40,7 @@ def plot(forecast: pd.DataFrame, history: pd.Series | None = None, panels: int =
     if not {*KEYS, *QUANTILES.outputs} <= set(forecast.columns) or forecast.empty:
         raise InputError("`forecast` must hold rows of a sensor or well model's forecasts.")
     groups = list(forecast.groupby(["series", "target"], sort=False, dropna=False))[:panels]
-    figure = Figure(figsize=(9, 0.6 + 2.2 * len(groups)), layout="constrained")
+    figure = _Shown(figsize=(9, 0.6 + 2.2 * len(groups)), layout="constrained")
     for axes, (names, rows) in zip(figure.subplots(len(groups), squeeze=False)[:, 0], groups, strict=True):
         if history is not None and axes is figure.axes[0]:
             axes.plot(
@@ -39,6 +48,8 @@ def plot(forecast: pd.DataFrame, history: pd.Series | None = None, panels: int =
             )
         _panel(axes, rows[rows["step"] == rows["step"].max()] if rows["origin"].nunique() > 1 else rows)
         title = ": ".join(str(name) for name in names if pd.notna(name) and name != "")
+        if "unit" in rows:
+            axes.set_ylabel(rows["unit"].iloc[0], parse_math=False)
         axes.set_title(title, loc="left", parse_math=False)
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=4, frameon=False

@@ -29,6 +29,10 @@ def test_of_many_origins_the_furthest_step_is_drawn():
     assert [list(line.get_ydata()) for line in axes.lines] == [[2, 12], [5, 5]]
 
 
+def test_a_notebook_gets_a_picture():
+    assert kf.plot(rows("a", 0, [1]))._repr_png_().startswith(b"\x89PNG")
+
+
 def test_a_ranking_is_refused():
     with pytest.raises(kf.InputError, match="forecasts"):
         kf.plot(pd.DataFrame({"node": [1], "predicted": [2.0]}))
