@@ -20,6 +20,6 @@ def joined(replies: list[Arrays]) -> Arrays:
 
 
 def finite(reply: Arrays, advice: str) -> Arrays:
-    if not all(np.isfinite(values).all() for values in reply.values()):
+    if not all(np.isfinite(values).all() for values in reply.values() if values.dtype.kind == "f"):
         raise InputError(f"The data's values are too large to forecast from. {advice}")
     return reply

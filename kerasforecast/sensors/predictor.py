@@ -6,18 +6,22 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.core.arrays import finite
-from kerasforecast.core.findings import Finding
+from kerasforecast.core.findings import Finding, statuses
 from kerasforecast.core.protocol import Arrays, Prediction, Runtime, TensorDoc
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.table import STATUS
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.inputs import checks
 from kerasforecast.sensors.inputs.origins import history_length, last_observed
 from kerasforecast.sensors.inputs.schema import InputSchema
+from kerasforecast.sensors.inputs.tensors import tensor_docs
 from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading.future import read_future
 from kerasforecast.sensors.reading.read import read
-from kerasforecast.sensors.table import forecast_table
+from kerasforecast.sensors.table import forecast_table, with_quantiles
+
+ADVICE = "Declare bad readings with --missing or --valid."
 
 
 class SensorPredictor:
@@ -29,46 +33,56 @@ class SensorPredictor:
 
     def predict(self, data: Readings, options: SensorOptions, future: Any = None) -> Prediction:
         origins, times, request, findings = self._prepare(data, options, future)
-        return Prediction(forecast_table(data, origins, times, self.run(request)), findings)
+        outputs = with_quantiles(self.schema, data, self.run(request))
+        if STATUS in outputs:
+            findings += checks.of_reply(self.schema, data, outputs)
+        else:  # a model of 0.2.0 does not check its inputs
+            findings += checks.all_blank(self.schema, data, request)
+            outputs[STATUS] = np.array(statuses(findings, data.series_names))[:, None]
+        return Prediction(forecast_table(data, origins, times, outputs), findings)
 
     def request(self, data: Readings, options: SensorOptions, future: Any = None) -> Arrays:
         return self._prepare(data, options, future)[2]
 
     def run(self, request: Arrays) -> Arrays:
-        return finite(self.runtime(request), "Declare bad readings with --missing or --valid.")
+        return finite(self.runtime(request), ADVICE)
 
     def tensor_docs(self) -> dict[str, TensorDoc]:
-        return self.schema.tensor_docs()
+        return tensor_docs(self.schema)
 
     def _prepare(
         self, data: Readings, options: SensorOptions, future: Any
     ) -> tuple[np.ndarray, pd.Index, Arrays, list[Finding]]:
         """Each series' origin, its forecast's times, the model's inputs and what is doubtful in them."""
         schema, windows, origins = self.schema, Windows(data, self.schema), self._origins(data)
-        request = windows.past(origins)
+        request = windows.past(origins, schema.history)
         findings: list[Finding] = []
         times = data.clock.after(data.times[origins], schema.horizon)
-        if schema.columns.known:
+        if schema.columns.known and schema.horizon:
             known = self._known(data, options, origins, times, future)
             for name in ("known", "known_categories"):
                 if name in schema.inputs:
                     request[name] = windows.table(known, name).reshape(len(origins), schema.horizon, -1)
             findings += checks.new_labels(schema, known)
         elif future is not None:
-            raise InputError(
-                "This model was trained without --known columns, so a future table would change nothing."
-            )
-        times = times[schema.steps[0] - 1 :: 1 if len(schema.steps) > 1 else schema.horizon]
+            why = "was trained without --known columns" if schema.horizon else "estimates the present"
+            raise InputError(f"This model {why}, so a future table would change nothing.")
         if schema.calendar:
-            request["times"] = schema.wall_seconds(times).reshape(len(origins), -1)
+            ahead = schema.wall_seconds(times).reshape(len(origins), schema.horizon)
+            past = windows.seconds(origins, np.arange(1 - schema.history, 1))["times"]
+            request["times"] = np.hstack([past, ahead]) if schema.memory else ahead[:, -len(schema.steps) :]
+        if len(schema.steps) == 1:
+            times = times[schema.horizon - 1 :: schema.horizon] if schema.horizon else data.times[origins]
         findings += checks.of_request(schema, data, origins, request)
         return origins, times, request, findings
 
     def _origins(self, data: Readings) -> np.ndarray:
-        origins, needed = last_observed(data), self.schema.lookback
+        origins, needed = last_observed(data), 1 if self.schema.memory else self.schema.lookback
         lengths = np.where(origins < 0, 0, history_length(data, origins))
         for index in np.flatnonzero(lengths < needed):
             name = f"Series {data.series_names[index]!r}" if data.columns.series else "The series"
+            if origins[index] < 0:
+                raise InputError(f"{name} has no reading to forecast from.")
             since = (
                 " since its last long gap"
                 if np.sum(data.series[: origins[index] + 1] == index) > lengths[index]

@@ -11,6 +11,10 @@ PAPER: dict[str, Any] = {
     "relative": False,
     "linear_path": False,
     "calendar": False,
+    "members": 0,
+    "network_share": 1.0,
+    "faults": 0.0,
+    "self_correct": False,
     "learned_band": False,
     "huber": 0.0,
     "averaging": 0.0,
@@ -30,6 +34,10 @@ DEFAULT = {
     "relative": True,
     "linear_path": True,
     "calendar": True,
+    "members": 5,
+    "network_share": 0.3,
+    "faults": 0.1,
+    "self_correct": True,
     "learned_band": True,
     "huber": 1.5,
     "averaging": 0.99,
@@ -41,6 +49,7 @@ DEFAULT = {
     "patience": 3,
 }
 RECIPES = {"default": DEFAULT, "paper": PAPER}
+ADDED = {name: PAPER[name] for name in ("members", "network_share", "faults", "self_correct")}
 
 _ON_OFF = (True, False)
 SPACES: dict[str, dict[str, Any]] = {

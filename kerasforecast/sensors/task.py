@@ -12,13 +12,13 @@ from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.predictor import SensorPredictor
 from kerasforecast.sensors.reading.read import read
-from kerasforecast.sensors.recipes import RECIPES, SPACES
+from kerasforecast.sensors.recipes import ADDED, RECIPES, SPACES
 
 
-def _job(data: Readings, plan: TrainingConfig) -> Job:
+def _job(data: Readings, config: TrainingConfig) -> Job:
     from kerasforecast.sensors.fitting.job import SensorJob
 
-    return SensorJob(data, plan)
+    return SensorJob(data, config)
 
 
 def _backtest(trained: TrainedModel, data: Readings, options: SensorOptions) -> Evaluation:
@@ -41,6 +41,7 @@ TASK = Task(
     default_model="dse-cnn-bilstm",
     recipes=RECIPES,
     spaces=SPACES,
+    added=ADDED,
     read=read,
     check=split,
     job=_job,

@@ -4,10 +4,13 @@ from functools import cached_property
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from kerasforecast.core.arrays import refusal
 from kerasforecast.core.protocol import Arrays
+
+_decoded = np.frompyfunc(bytes.decode, 1, 1)
 
 
 def input_specs(model: keras.Model) -> dict[str, tf.TensorSpec]:
@@ -38,7 +41,8 @@ class Runner:
             if refused := refusal(error.message):
                 raise refused from None
             raise
-        return {name: tensor.numpy() for name, tensor in outputs.items()}
+        arrays = {name: tensor.numpy() for name, tensor in outputs.items()}
+        return {name: _decoded(array) if array.dtype == object else array for name, array in arrays.items()}
 
 
 def probe(inputs: dict[str, Any], outputs: dict[str, Any]) -> Runner:

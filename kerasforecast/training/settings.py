@@ -23,6 +23,7 @@ _MAY_BE_ZERO = (
     "hidden",
     "epoch_steps",
     "window",
+    "members",
 )
 _BELOW_ONE = ("dropout", "averaging")
 

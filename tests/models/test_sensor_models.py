@@ -29,7 +29,9 @@ def test_trains_reloads_and_exports(case, tmp_path):
         plant(200).drop(columns="grade"),
         {**case, "settings": {**QUICK, **case.get("settings", {})}},
     )
-    model = kf.SensorForecaster(target=["y", "x"], horizon=2, lookback=6, test_size=0, **case).fit(table)
+    model = kf.SensorForecaster(
+        target=["y", "x"], horizon=2, lookback=6, test_size=0, refit=False, **case
+    ).fit(table)
     assert isinstance(model.keras_model, keras.Function)
     assert model.history_["loss"][-1] < model.history_["loss"][0]
 

@@ -43,12 +43,12 @@ def forecaster(**changes):
 
 @pytest.fixture(scope="module")
 def model(history):
-    return forecaster().fit(history)
+    return forecaster(refit=False).fit(history)
 
 
 def test_forecasts_each_series_on_its_own_scale_and_calendar(model, history, future, table):
     forecast = model.predict(history, future)
-    assert list(forecast) == ["series", "target", "origin", "time", "step", "forecast", "p10", "p50", "p90"]
+    assert " ".join(forecast) == "series target origin time step forecast p10 p50 p90 status"
     assert list(forecast.series) == ["007"] * 3 + ["big"] * 3
     assert list(forecast.time) == list(future.time) and list(forecast.step) == [1, 2, 3] * 2
     assert (forecast.origin == history.time.max()).all()
@@ -74,9 +74,9 @@ def test_a_future_table_that_lacks_a_row_is_named(model, history, future):
         model.predict(history, future[:-1])
 
 
-def test_a_short_history_says_how_many_rows_and_why(model, history, future):
-    with pytest.raises(kf.InputError, match="'007' is too short: it has 10 rows, and needs 24.*looks back"):
-        model.predict(history.groupby("line").tail(10), future)
+def test_a_short_history_is_flagged(model, history, future):
+    with pytest.warns(kf.DataWarning, match="last 24 steps are missing in series '007' and 'big'"):
+        assert model.predict(history.groupby("line").tail(10), future).status.str.contains("short").all()
 
 
 def test_the_scores_are_those_of_the_predictions_and_skip_blanks(model, history):
@@ -118,10 +118,10 @@ def test_later_rows_change_neither_a_forecast_nor_the_weights(model, history, fu
 
 
 def test_predict_says_what_training_never_saw(model, history, future):
-    with pytest.warns(kf.DataWarning, match="'feed' reaches 50 in series '007', far outside"):
+    with pytest.warns(kf.DataWarning, match="'feed' reaches 50 in series '007', beyond"):
         model.predict(history, future.assign(feed=50.0))
     with pytest.warns(kf.DataWarning, match="'grade' has labels that training never saw.*'C'"):
-        model.predict(history, future.assign(grade="C"))
+        assert "unknown_label" in model.predict(history, future.assign(grade="C")).status[0]
 
 
 def test_a_new_series_gets_a_forecast_on_its_own_scale(model, history, future):
@@ -130,6 +130,7 @@ def test_a_new_series_gets_a_forecast_on_its_own_scale(model, history, future):
 
     with pytest.warns(kf.DataWarning, match="not trained on series 'new'"):
         forecast = model.predict(new(history).assign(y=lambda rows: rows.y * 30), new(future))
+    assert "new_series" in forecast.status[0]
     np.testing.assert_allclose(forecast.forecast, 30 * model.predict(history, future).forecast[:3], rtol=0.15)
 
 
@@ -151,6 +152,7 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(model, tmp_path):
     }
     assert list(figures) == [
         "Forecast against actual",
+        "How the band held",
         "Error by step",
         "Which inputs mattered",
         "Squeeze-and-excitation weights",
@@ -172,14 +174,16 @@ def test_the_export_takes_raw_readings_and_refuses_unknown_ids(model, history, f
     assert "Unknown series" in refusal(version, {**request, "series": np.array(["007", "7"], object)})
 
 
-def test_refit_learns_from_the_test_period_and_keeps_the_scores(model, history, future):
-    refitted = forecaster(refit=True).fit(history)
-    assert refitted.metrics_["scores"] == model.metrics_["scores"] and refitted.metrics_["refit"]
-    centre = refitted.keras_model.get_layer("scale").centre.numpy()[1:, 0, 0]
-    np.testing.assert_allclose(centre, history.groupby("line").y.mean())
-    np.testing.assert_allclose(
-        refitted.predict(history, future).p90, model.predict(history, future).p90, rtol=0.1
+def test_refit_learns_from_the_test_period_which_the_scores_have_not_seen(history, future):
+    """A grade that first comes in the test period adds 3."""
+    new = (history.time > history.time.unique()[-100]) & (history.grade == "A")
+    changed = history.assign(
+        grade=history.grade.mask(new, "C"), y=history.y + new * np.where(history.line == "big", 3_000, 3)
     )
+    refitted = forecaster().fit(changed)
+    assert refitted.metrics_["refit"] and refitted.metrics_["scores"]["dse-cnn-bilstm"]["rmse"] > 800
+    usual, other = (refitted.predict(changed, future.assign(grade=grade)).forecast for grade in "AC")
+    np.testing.assert_allclose((other - usual)[::3] / [1, 1_000], 3, atol=0.8)
 
 
 def test_the_range_warning_is_by_series(model, history, future):

@@ -84,7 +84,7 @@ def test_a_made_up_request_still_exercises_the_network(shipped):
     """Otherwise verifying with it would prove nothing."""
     case = shipped("sensors")
     request = made_up(case.model.example_, case.trained.predictor.tensor_docs())
-    network = case.model.keras_model.get_layer("network")
+    network = case.model.keras_model.get_layer("forecaster").get_layer("network")
     before, weights = case.trained.predictor.run(request)["forecast"], network.get_weights()
     network.set_weights([weight * 1.5 for weight in weights])
     after = case.trained.predictor.run(request)["forecast"]

@@ -11,7 +11,7 @@ _NORMAL_P90 = 1.2816
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class ForecastBand(FullPrecisionLayer):
-    """Turns a network's outputs into a mean and three quantiles that cannot cross.
+    """In runs of 0.2.0, turns a network's outputs into a mean and three quantiles that cannot cross.
 
         mean = base + share * unit * clip(m, -reach, reach)
         p50  = mean + unit * (a + shift)

@@ -1,6 +1,6 @@
-"""The front of the saved model: from raw readings to what the network and the linear path see."""
+"""The front of a forecast: from a window of raw readings to what the ridges and the networks see."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 import numpy as np
@@ -8,6 +8,7 @@ from keras import layers, ops
 
 from kerasforecast.core.protocol import Settings
 from kerasforecast.io.parsing.missing import placeholders
+from kerasforecast.layers.monitoring.hide_latest import HideLatest
 from kerasforecast.layers.preprocessing.calendar import Calendar
 from kerasforecast.layers.preprocessing.forward_fill import ForwardFill
 from kerasforecast.layers.preprocessing.lag_pooling import LagPooling
@@ -16,166 +17,87 @@ from kerasforecast.layers.preprocessing.range_guard import RangeGuard
 from kerasforecast.layers.preprocessing.scale_table import ScaleTable
 from kerasforecast.layers.preprocessing.strict_lookup import StrictLookup
 from kerasforecast.layers.recipe.window_familiarity import WindowFamiliarity
-from kerasforecast.sensors.inputs.origins import season_lags
 from kerasforecast.sensors.inputs.schema import InputSchema
 
 MOST_ONE_HOT = 32  # more labels than this get an embedding
 RECENT_STEPS = 8
-STATIC_REACH = 5.0  # in spreads
+STATIC_REACH, PLAN_REACH = 5.0, 50.0  # in spreads
+AGE_KNOTS = 48
 
 
-class LinearInputs(NamedTuple):
-    own: Any  # the targets' lags
-    shared: Any  # features that all targets share
-    dampable: int = 0  # how many of those, from the last, may get a higher penalty
+class Features:
+    """Symbolic Keras tensors, and the layers whose statistics `fitting/statistics.py` then sets.
 
-
-class FeatureGraph:
-    """Symbolic Keras tensors, and the layers whose statistics `statistics.py` then sets.
-
-    Raw values stay float64 until they are scaled: a meter reading of 26,190,451 has no room
-    left for its changes in float32.
+    What is said of each step is said of `schema.all_steps`, which begin with the origin. Raw values stay
+    float64 until they are scaled: a meter reading of 26,190,451 has no room left for its changes in float32.
     """
 
-    def __init__(self, schema: InputSchema, settings: Settings, gappy: list[int]) -> None:
-        """`gappy` lists the channels that have blanks in training; the model is told how old those are."""
+    def __init__(self, schema: InputSchema, settings: Settings) -> None:
         self.schema, self.settings = schema, settings
-        self.targets = len(schema.columns.targets)
-        self.inputs = _inputs(schema)
-        self.scales: dict[str, ScaleTable] = {}
-        self.guards: dict[str, RangeGuard] = {}
-        self.guarded = settings["relative"] or settings["linear_path"]
-
+        self.targets, self.steps = len(schema.columns.targets), len(schema.all_steps)
+        self.inputs = ports(schema, schema.lookback, timed=1)
         self.codes = {name: self._codes(name) for name, port in self.inputs.items() if port.dtype == "string"}
-        series = self.codes.get("series")
-        readings = self._marked("readings")
-        self.scales["readings"] = ScaleTable(len(schema.series) or 1, name="scale")
-        self.centre, self.spread = self.scales["readings"](readings, series)
-        self.scaled, age = ForwardFill(name="fill")(
-            ops.cast((readings - self.centre) / self.spread, "float32")
-        )
+
+        columns = schema.inputs["readings"]
+        self.readings = hidden(schema, columns, marked(schema, columns, self.inputs["readings"]))
+        self.scales = {"readings": ScaleTable(len(schema.series) or 1, name="scale")}
+        self.centre, self.spread = self.scales["readings"](self.readings, self.codes.get("series"))
+        scaled = ops.cast((self.readings - self.centre) / self.spread, "float32")
+        self.is_sensor = np.isin(columns, schema.labs, invert=True).astype("float32")
+        if schema.labs:  # on a fixed schedule, training would see their results at one age only
+            scaled = ops.where(self.is_sensor > 0, scaled, 0.0)
+        self.scaled, self.age = ForwardFill(name="fill")(scaled)
         self.last = self.scaled[:, -1:, : self.targets]
-        self.gappy = gappy
-        self.age = [ops.log1p(ops.take(age, np.array(gappy), axis=2)) / 3] if gappy else []
-        if self.guarded:
-            self.guards["readings"] = RangeGuard(name="guard")
-            self.levels, self.changes = self.guards["readings"](self.scaled)
-            self.gauge = WindowFamiliarity((RECENT_STEPS, schema.lookback), name="familiarity")
-            self.familiarity = self.gauge(self.scaled)
-            self.own_gauge = WindowFamiliarity(self.gauge.spans, apart=True, name="own_familiarity")
-            self.own_familiarity = self.own_gauge(self.scaled[..., : self.targets])
+        self.guard = RangeGuard(name="guard")
+        self.levels, self.changes = self.guard(self.scaled)
+        self.gauge = WindowFamiliarity((RECENT_STEPS,), apart=True, name="familiarity")
+        self.familiarity = ops.min(self.gauge(self.scaled), axis=-1, keepdims=True)
 
-        # Embeddings are learned, so they join the rest only in `network_inputs`.
+        # Embeddings are learned, so they join the rest only in the network's inputs.
         self.embedded: dict[str, tuple[str, Any, keras.Layer]] = {}  # the input's name, its codes, the layer
-        self.labels = self._labels("categories")
-        self.known_levels, self.known_changes = self._known()
-        self.known_labels = self._labels("known_categories")
-        self.calendar = [Calendar(**schema.calendar)(self.inputs["times"])] if schema.calendar else []
+        self.labels, self.known_labels = self._labels("categories"), self._labels("known_categories")
+        self.plan_levels, self.plan_changes = self._plan()
         self.fixed = [*self._static(), *self._labels("static_categories")]
+        series = self.codes.get("series")
         self.identity = [] if series is None else self._one_hot("series", series, len(schema.series))
-
-    def scale_targets(self, values: Any) -> Any:
-        return ops.cast(
-            (values - self.centre[..., : self.targets]) / self.spread[..., : self.targets], "float32"
-        )
+        self.calendar = [*self._calendar(), *self._batch_age()]
 
     def unscale_targets(self, values: Any) -> Any:
-        return (
-            ops.cast(values, "float64") * self.spread[..., : self.targets] + self.centre[..., : self.targets]
-        )
+        return self.widen(values) + self.centre[..., : self.targets]
 
-    def window(self) -> tuple[Any, list[int]]:
-        """The network's past, and the channel of `readings` that each of its first features is about."""
-        parts = [self.levels, self.changes] if self.settings["relative"] else [self.scaled]
-        about = list(range(self.scaled.shape[-1])) * len(parts)
-        if self.settings["relative"]:
-            parts, about = parts + self.age, about + self.gappy
-        return self._shortened(_joined([*parts, *self.labels])), about
+    def widen(self, differences: Any) -> Any:
+        return ops.cast(differences, "float64") * self.spread[..., : self.targets]
 
-    def future(self, linear: list[Any]) -> Any:
-        """What the network knows of each forecast step, or None."""
-        steps, schema = len(self.schema.steps), self.schema
-        ahead = [*self.known_levels, *self.known_changes, *self.known_labels]
-        parts = [*(x[:, -steps:] for x in ahead), *self.calendar, *linear]
-        parts += [layers.RepeatVector(steps)(x) for x in (*self.fixed, *self.identity)]
-        if self.settings["relative"]:
-            # Where the linear forecast leads, so that the network can learn a floor, such as an idle load.
-            now = self.levels[:, -1:, : self.targets]
-            parts += [x for change in linear for x in (now + change, ops.repeat(now, steps, axis=1))]
-        if self.settings["relative"] and schema.season <= schema.lookback:
-            a_season_ago = schema.lookback - 1 - season_lags(schema.steps, schema.season)
-            parts.append(ops.take(self.changes[..., : self.targets], a_season_ago, axis=1))
-        return _joined(parts) if parts else None
-
-    def network_inputs(self, prepared: dict[str, Any]) -> dict[str, Any]:
-        """The "window" and "future" of `prepared`, with the embeddings of its codes joined on."""
-        parts = {name: [prepared[name]] if name in prepared else [] for name in ("window", "future")}
-        for key, (name, _, embedding) in self.embedded.items():
-            x = embedding(prepared[key])
-            if name == "categories":
-                parts["window"].append(self._shortened(x))
-            elif name == "known_categories":
-                parts["future"].append(x[:, -len(self.schema.steps) :])
-            else:
-                parts["future"].append(layers.RepeatVector(len(self.schema.steps))(x))
-        return {name: _joined(found) for name, found in parts.items() if found}
-
-    def linear(self) -> dict[str, LinearInputs]:
-        """Each linear path's inputs.
-
-        "level_free" has no levels, and only the latest changes of the other sensors, so their drift cannot
-        mislead it. "steady" also takes the trend off the targets' lags, for when a target itself drifts.
-        """
-
-        def flat(x: Any, most: int, budget: int) -> Any:
-            return layers.Flatten()(LagPooling(int(np.clip(budget // x.shape[-1], 2, most)))(x))
-
-        def plan(x: Any) -> Any:
-            return flat(ops.flip(x, 1), 96, 512)  # if it must be pooled, the nearest steps stay single
-
-        ahead = [*map(plan, self.known_changes), *(x[:, 0] for x in self.calendar)]
-        levels = [*(x[:, -1] for x in (self.levels, *self.age)), *self.fixed]
-        levels += [flat(x, 8, 256) for x in self.labels]
-        own = self.changes[..., : self.targets]
-        lags, others = LagPooling(192)(own), [flat(self.changes, 10, 1024), *levels]
-        recent = _joined([*ahead, flat(self.changes[:, -RECENT_STEPS:], RECENT_STEPS, 1024)])
-        everything = _joined([*ahead, *map(plan, self.known_labels), *others])
-        return {
-            "full": LinearInputs(lags, everything, sum(x.shape[-1] for x in others)),
-            "level_free": LinearInputs(lags, recent),
-            "steady": LinearInputs(LagPooling(192, detrend=True)(own), recent),
-        }
-
-    def _shortened(self, x: Any) -> Any:
-        tokens = self.settings["window"] or self.schema.lookback
-        return LagPooling(tokens)(x) if self.settings["pooling"] else x[:, -tokens:]
-
-    def _marked(self, name: str) -> Any:
-        columns = self.schema.columns
-        valid = [self.schema.credible(column) for column in self.schema.inputs[name]]
-        codes = [columns.codes(column) for column in self.schema.inputs[name]]
-        return MarkMissing(placeholders(columns.missing), valid, codes)(self.inputs[name])
-
-    def _known(self) -> tuple[list[Any], list[Any]]:
+    def _plan(self) -> tuple[list[Any], list[Any]]:
+        """Each `[batch, horizon, columns]`. A plan may leave training's range, and is extrapolated."""
         if "known" not in self.inputs:
             return [], []
         first = -self.inputs["known"].shape[-1]  # they are the last channels of the readings
-        scaled = ops.cast(
-            (self._marked("known") - self.centre[..., first:]) / self.spread[..., first:], "float32"
-        )
+        self.plan = marked(self.schema, self.schema.inputs["known"], self.inputs["known"])
+        scaled = ops.cast((self.plan - self.centre[..., first:]) / self.spread[..., first:], "float32")
         now = self.scaled[:, -1:, first:]
-        ahead = ForwardFill()(_joined([now, scaled], 1))[0][:, 1:]
-        if not self.guarded:
-            return [ahead], []
-        # The guard measures changes from its window's last step, so the present goes there.
-        self.guards["known"] = RangeGuard(name="known_guard")
-        levels, changes = self.guards["known"](_joined([ahead, now], 1))
-        return [levels[:, :-1]], [changes[:, :-1]]
+        ahead = ForwardFill()(joined([now, scaled], 1))[0][:, 1:]
+        return [ahead], [ops.clip(ahead - now, -PLAN_REACH, PLAN_REACH)]
+
+    def _calendar(self) -> list[Any]:
+        if not self.schema.calendar:
+            return []
+        return [
+            Calendar(**self.schema.calendar)(ops.take(self.inputs["times"], self.schema.all_steps, axis=1))
+        ]
+
+    def _batch_age(self) -> list[Any]:
+        """How near each step is to each of some ages, from 1 down to 0 at the next one."""
+        if not (length := self.schema.batch_length):
+            return []
+        knots = np.linspace(0, length, min(AGE_KNOTS, length) + 1, dtype="float32")
+        age = ops.cast(self.inputs["age"], "float32")[:, None] + np.array(self.schema.all_steps, "float32")
+        return [ops.relu(1 - ops.abs(ops.minimum(age, length)[..., None] - knots) / float(knots[1]))]
 
     def _static(self) -> list[Any]:
         if "static" not in self.inputs:
             return []
-        values = self._marked("static")[:, None]
+        values = marked(self.schema, self.schema.inputs["static"], self.inputs["static"])[:, None]
         self.scales["static"] = ScaleTable(name="static_scale")
         centre, spread = self.scales["static"](values)
         scaled, _ = ForwardFill()(ops.cast((values - centre) / spread, "float32"))
@@ -202,21 +124,42 @@ class FeatureGraph:
         return []
 
 
-def _inputs(schema: InputSchema) -> dict[str, Any]:
-    rows = {"known": (schema.horizon,), "static": ()}
+def ports(schema: InputSchema, rows: int, timed: int) -> dict[str, Any]:
+    """The inputs for `rows` past steps, of which the last `timed` have a time, as have all steps ahead."""
+    lengths = {"known": (schema.horizon,), "static": ()}
     specs: dict[str, tuple] = {
         name: (
-            (*rows.get(name.split("_")[0], (schema.lookback,)), len(columns)),
+            (*lengths.get(name.split("_")[0], (rows,)), len(columns)),
             "string" if name.endswith("categories") else "float64",
         )
         for name, columns in schema.inputs.items()
     }
     if schema.series:
         specs["series"] = (), "string"
+    if schema.batch_length:
+        specs["age"] = (), "int64"
     if schema.calendar:
-        specs["times"] = (len(schema.steps),), "int64"
+        specs["times"] = (timed + schema.horizon,), "int64"
     return {name: keras.Input(shape, dtype=dtype, name=name) for name, (shape, dtype) in specs.items()}
 
 
-def _joined(parts: list[Any], axis: int = -1) -> Any:
+def marked(schema: InputSchema, columns: list[str], values: Any) -> Any:
+    """`values` with NaN for all that is no reading."""
+    valid = [schema.credible(column) for column in columns]
+    codes = [schema.columns.codes(column) for column in columns]
+    return MarkMissing(placeholders(schema.columns.missing), valid, codes)(values)
+
+
+def hidden(schema: InputSchema, columns: list[str], values: Any) -> Any:
+    """`values` without the lab results that a soft sensor would not have yet."""
+    rows = [schema.hidden_rows * (column in schema.labs) for column in columns]
+    return HideLatest(rows)(values) if any(rows) else values
+
+
+def flattened(x: Any, most: int, budget: int) -> Any:
+    """A sequence as `budget` features or so: up to `most` of its steps, or means of them."""
+    return layers.Flatten()(LagPooling(int(np.clip(budget // x.shape[-1], 2, most)))(x))
+
+
+def joined(parts: list[Any], axis: int = -1) -> Any:
     return parts[0] if len(parts) == 1 else ops.concatenate(parts, axis)

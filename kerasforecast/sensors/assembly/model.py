@@ -1,109 +1,113 @@
-"""The whole sensor model: features, linear path, network and band, wired from raw inputs to the user's units.
+"""The saved sensor model. It keeps no state: to learn how it has been doing, it forecasts the past again.
 
-forecast = last value + linear + familiarity * share * network
+    request -> recall -> the windows of the present and of some earlier origins -> forecaster -> feedback
+
+Scoring runs the three parts apart, so that each origin is forecast once.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import keras
-from keras import layers, ops
+import numpy as np
+from keras import ops
 
-from kerasforecast.core.protocol import TrainingConfig
-from kerasforecast.errors import InputError, warn
-from kerasforecast.forecasting.quantiles import QUANTILES
-from kerasforecast.layers.recipe.forecast_band import ForecastBand
-from kerasforecast.sensors.assembly.features import FeatureGraph
+from kerasforecast.forecasting.distribution import LEVELS, weights_of
+from kerasforecast.forecasting.quantiles import MEAN
+from kerasforecast.forecasting.table import CHANCE_ABOVE, STATUS
+from kerasforecast.layers.monitoring.by_request import ByRequest
+from kerasforecast.layers.monitoring.drop_repeats import DropRepeats
+from kerasforecast.layers.monitoring.error_feedback import ErrorFeedback
+from kerasforecast.layers.monitoring.name_flags import NameFlags
+from kerasforecast.layers.monitoring.quantile_table import QuantileTable
+from kerasforecast.layers.monitoring.recall import Recall
+from kerasforecast.layers.monitoring.rewind import Rewind
+from kerasforecast.layers.monitoring.sample_correction import SampleCorrection
+from kerasforecast.layers.recipe.members import NORMAL_P90
+from kerasforecast.sensors.assembly.features import hidden, marked, ports
 from kerasforecast.sensors.inputs.schema import InputSchema
-from kerasforecast.training.network import build_network, model_spec
+
+BAND = ("forecast", "median", "below", "above")
+REPLAYED = (*BAND, "blind")  # the forecaster's outputs that are needed of every origin
 
 
-class Front:
-    """The tensors that come before the network."""
-
-    features: FeatureGraph
-    actual: Any  # an input, in the user's units
-    with_actual: dict[str, Any]  # all inputs
-    scaled_actual: Any
-    base: Any  # the forecast that the network corrects
-    linear_change: Any = None  # the linear path's part of that
-
-
-@dataclass(frozen=True)
-class Assembly:
-    """The model to save, and its two halves for training."""
-
-    model: keras.Model
-    front: keras.Model  # all that is not learned
-    trainer: keras.Model  # takes the front's outputs, and gives the scaled errors of the forecasts
-    band: ForecastBand
-
-
-def assemble(front: Front, config: TrainingConfig) -> Assembly:
-    features, settings, spec = front.features, config.settings, model_spec("sensors", config)
-    if features.schema.columns.stages and not spec.takes_stages:
-        warn(f"{spec.name} takes no notice of --stage; only the seq2seq models do.")
-    window, about = features.window()
-    prepared = {"window": window, "base": front.base, "actual": front.scaled_actual}
-    prepared |= {key: codes for key, (_, codes, _) in features.embedded.items()}
-    if (future := features.future([] if front.linear_change is None else [front.linear_change])) is not None:
-        prepared["future"] = future
-    if features.guarded:
-        prepared["familiarity"] = features.familiarity
-
-    inputs = features.network_inputs(prepared)
-    network = build_network(
-        config,
-        spec,
-        *inputs["window"].shape[1:],
-        *front.actual.shape[1:],
-        future=inputs["future"].shape[-1] if "future" in inputs else 0,
-        per_target=len(QUANTILES.outputs) if settings["learned_band"] else 1,
-        residual=features.guarded,
-        stages=_stages(features.schema, about, inputs["window"].shape[-1]) if spec.takes_stages else (),
-    )
-    network.name = "network"
-    band = ForecastBand(name="band")
-
-    def forecasts(given: dict[str, Any], inputs: dict[str, Any], teacher: Callable[[], Any]) -> Any:
-        if settings.get("teacher_forcing"):
-            inputs["teacher"] = teacher()
-        outputs = network(inputs if len(inputs) > 1 else inputs["window"])
-        return band(given["base"], outputs * given["familiarity"] if features.guarded else outputs)
-
-    # Named, so that reports can find them. Only training reads the teacher, so this passes a stand-in.
-    named = {key: layers.Identity(name=f"network_{key}")(x) for key, x in inputs.items()}
-    scaled = forecasts(prepared, named, lambda: front.base)
-    in_users_units = features.unscale_targets(ops.transpose(scaled, (3, 0, 1, 2)))
-    outputs = dict(zip(QUANTILES.outputs, ops.unstack(in_users_units), strict=True))
-
-    in_units = layers.Lambda(lambda errors: errors / band.unit, tuple(front.actual.shape[1:]))
-    fed = {key: keras.Input(x.shape[1:], dtype=x.dtype, name=key) for key, x in prepared.items()}
-    scaled = forecasts(fed, features.network_inputs(fed), lambda: in_units(fed["actual"] - fed["base"]))
-    return Assembly(
-        keras.Model(features.inputs, outputs, name=spec.name.replace("-", "_")),
-        keras.Model(
-            front.with_actual,
-            {**prepared, "scale": features.spread[..., : features.targets]},
-            name="front",
-        ),
-        keras.Model(fed, fed["actual"][..., None] - scaled, name="trainer"),
-        band,
+def assemble(schema: InputSchema, forecaster: keras.Model, name: str, self_correct: bool) -> keras.Model:
+    request = ports(schema, schema.history, timed=schema.history)
+    recalled = _recall(schema)({"targets": request["readings"][..., : len(schema.columns.targets)]})
+    windows = Rewind(schema.lookback, schema.horizon, name="rewind")(request, recalled["lags"])
+    made = ByRequest(1 + len(schema.ranks))(forecaster(windows))
+    given = recalled | {key: x if key in REPLAYED else x[:, 0] for key, x in made.items() if key != "linear"}
+    fed = {key: keras.Input(x.shape[1:], dtype=x.dtype, name=key) for key, x in given.items()}
+    found = keras.Model(fed, _feedback(schema, fed, self_correct), name="feedback")(given)
+    return keras.Model(
+        request, {key: x for key, x in found.items() if key not in BAND[1:]}, name=name.replace("-", "_")
     )
 
 
-def _stages(schema: InputSchema, about: list[int], width: int) -> list[tuple[list[int], list[int]]]:
-    """Each stage's window features and targets. Features of no stage go to every stage."""
-    columns, names = schema.columns, schema.inputs["readings"]
-    staged = {name for stage in columns.stages for name in stage}
-    if staged and (loose := [name for name in columns.targets if name not in staged]):
-        raise InputError(f"With --stage, every target needs a stage, and {loose[0]!r} has none.")
-    owners = [names[about[index]] if index < len(about) else None for index in range(width)]
-    return [
-        (
-            [index for index, owner in enumerate(owners) if owner in stage or owner not in staged],
-            [index for index, name in enumerate(columns.targets) if name in stage],
+def drop_repeats(schema: InputSchema) -> DropRepeats:
+    """For the targets."""
+    return DropRepeats(*(schema.habit(name, schema.columns.targets) for name in ("longest", "rests")))
+
+
+def _recall(schema: InputSchema) -> keras.Model:
+    targets = schema.columns.targets
+    history = keras.Input((schema.history, len(targets)), dtype="float64", name="targets")
+    readings = hidden(schema, targets, marked(schema, targets, history))
+    watched = np.flatnonzero(schema.is_lab).tolist() or range(len(targets))
+    recalled = Recall(schema.ranks, schema.memory, schema.all_steps, watched)(drop_repeats(schema)(readings))
+    return keras.Model({"targets": history}, recalled, name="recall")
+
+
+def _feedback(schema: InputSchema, given: dict[str, Any], self_correct: bool) -> dict[str, Any]:
+    """The outputs, and beside them the band that the quantiles were made from."""
+    targets, ahead = schema.columns.targets, slice(-len(schema.steps), None)
+    actual = given["actual"]
+    mean, median, below, above = ErrorFeedback(schema.ranks, self_correct, name="error_feedback")(
+        [given[name][:, :, ahead] for name in BAND], actual[:, :, ahead], actual[:, :, :1]
+    )
+    # A lab value, and a target without a fresh reading, are estimated from the other sensors.
+    is_blind = ops.logical_or(given["age"] > 0, schema.is_lab)
+    correction = SampleCorrection(
+        schema.habit("spacing", targets), schema.all_steps, name="sample_correction"
+    )
+    recalled = {name: given[name] for name in ("lags", "actual", "last", "age")}
+    estimate, deviation = (
+        x[:, ahead] for x in correction(given["blind"], recalled, given["spread"], is_blind)
+    )
+    reach, blind = NORMAL_P90 * deviation, is_blind[:, None]
+    mean, median = (ops.where(blind, estimate, x) for x in (mean, median))
+    below, above = (
+        ops.where(schema.is_lab, reach, ops.where(blind, ops.maximum(reach, x), x)) for x in (below, above)
+    )
+
+    bounds = [schema.bounds(target) for target in targets]
+    found = QuantileTable(LEVELS, bounds, schema.above, name="quantile_table")(mean, median, below, above)
+    table, quantiles = found["quantiles"], schema.quantiles
+    outputs = {MEAN: found["mean"], "quantiles": table, "median": median, "below": below, "above": above}
+    for level, name in zip(quantiles.levels, quantiles.names, strict=True):
+        outputs[name] = (
+            table[..., LEVELS.index(level)] if level in LEVELS else ops.sum(table * weights_of(level), -1)
         )
-        for stage in columns.stages
-    ]
+    if schema.above is not None:
+        outputs[CHANCE_ABOVE] = found["chance"]
+    return outputs | _statuses(schema, given)
+
+
+def _statuses(schema: InputSchema, given: dict[str, Any]) -> dict[str, Any]:
+    targets, columns = schema.columns.targets, schema.inputs["readings"]
+    overdue = np.where(schema.is_lab, np.add(schema.habit("overdue", targets), schema.lab_delay), 1)
+    late, frozen = given["age"] >= np.minimum(overdue, schema.history).astype("int32"), given["frozen"]
+    blank = ops.concatenate([late & ~frozen[:, : len(targets)], given["blank"][:, len(targets) :]], 1)
+    others = ~np.eye(len(targets), len(columns), dtype=bool) & np.isin(columns, schema.labs, invert=True)
+    flags = {
+        "target_blank": blank[:, : len(targets)],
+        "target_frozen": frozen[:, : len(targets)],
+        "input_blank": ops.any(ops.logical_and(blank[:, None], others), -1),
+        "input_frozen": ops.any(ops.logical_and(frozen[:, None], others), -1),
+        "out_of_range": ops.any(given["far"], 1, keepdims=True),
+    }
+    whole = "short_history", "beyond_training", "new_series", "unknown_label"
+    flags |= {name: given[name] for name in whole if name in given}
+    return {
+        STATUS: NameFlags(list(flags))(list(flags.values())),
+        "input_status": NameFlags(["blank", "frozen", "out_of_range"])([blank, frozen, given["far"]]),
+    }

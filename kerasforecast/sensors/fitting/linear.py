@@ -1,90 +1,126 @@
-"""The linear forecast that the network corrects: three ridge regressions, each a fallback for the one before.
-
-    fallback = steady + own familiarity * (level_free - steady)
-    change   = fallback + familiarity * (full - fallback)
-
-Familiarity falls to 0 when any sensor leaves the training range; own familiarity, when the target does.
-"""
+"""Fitting the two linear forecasts."""
 
 import math
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from kerasforecast.core.protocol import Arrays
-from kerasforecast.layers.recipe.linear_path import LinearPath
-from kerasforecast.sensors.assembly.features import FeatureGraph
-from kerasforecast.sensors.fitting.ridge import Choice, Problem, chosen_ridge, tuned_ridge
-from kerasforecast.sensors.inputs.origins import subsample
-from kerasforecast.sensors.inputs.split import Split
-from kerasforecast.sensors.inputs.windows import Windows
-from kerasforecast.training.runner import probe
+from kerasforecast.core.progress import progress
+from kerasforecast.layers.recipe.window_familiarity import WindowFamiliarity
+from kerasforecast.sensors.assembly.linear import AHEAD, FINE, LEVELS, Linear
+from kerasforecast.sensors.fitting.examples import Examples
+from kerasforecast.sensors.fitting.ridge import Rows, ridge
+from kerasforecast.sensors.inputs.origins import history_length, origins_within, subsample
+from kerasforecast.sensors.inputs.split import FOLDS, Split
 
 MOST_CELLS = 32_000_000
-# The fallbacks are for strange data, so they may not rest on fine differences between sensors.
-WEAKEST_PENALTY = {"full": 0.0, "level_free": 0.03}
-CHOOSER = {"steady": "level_free"}  # so alike that one cross-validation serves both
+MOST_STAND_IN_ROWS = 4_000
+LEAST_SPREAD = 0.05  # or two sensors that always agreed could not differ at all
+OUTAGE_ROWS = 4, 64
 
 
-class Linear:
-    """Making one fits it. It fills `choices`, by path and target, or without validation rows reads them."""
+class LinearFit:
+    """The coefficients from all rows, and without each fold."""
 
-    def __init__(
-        self,
-        features: FeatureGraph,
-        ports: dict[str, Any],
-        wanted: Any,
-        windows: Windows,
-        split: Split,
-        choices: dict[tuple[str, int], Choice],
-    ) -> None:
-        """`wanted` is the targets' scaled change from their last value, and `ports` are its inputs."""
-        inputs = features.linear()
-        tensors = {
-            f"{name} {part}": getattr(x, part) for name, x in inputs.items() for part in ("own", "shared")
-        }
-        train, check = _samples(ports, {**tensors, "y": wanted}, windows, split)
+    def __init__(self, linear: Linear, examples: Examples, split: Split) -> None:
+        self.linear, schema = linear, examples.windows.schema
+        origins = examples.labelled(split.seen)
+        whole = history_length(examples.windows.data, origins) >= schema.lookback
+        if whole.mean() > 0.5 and not split.batches:  # the networks learn what to do with the others
+            origins = origins[whole]
+        (lags, targets), width = linear.own.shape[1:], linear.shared.shape[1]
+        origins = subsample(
+            origins, MOST_CELLS // (lags * targets + 2 * width + 2 * math.prod(linear.blind.shape[1:]))
+        )
+        if schema.labs:  # some rows between the samples, for the features' scales
+            between = origins_within(examples.windows.data, split.seen_rows, split.shortest)
+            origins = np.union1d(origins, subsample(between, 256))
+        linear.agreement.whiten.assign(np.zeros(linear.agreement.whiten.shape))  # all agree, for now
+        found = examples.made(origins, ["own", "shared", "unguarded", "last", "actual", "means"])
+        _set_agreement(linear.agreement, found["means"], np.isin(schema.inputs["readings"], schema.drifting))
+        rows, changes = (
+            Rows(split.folds(origins), split.places[origins]),
+            _bridged(found["actual"] - found["last"]),
+        )
+        most, pairs = (512 if targets <= 4 else 256), _pairs(origins)
 
-        paths, self._refits = {}, []
-        for name, (own, shared, dampable) in inputs.items():
-            layer, fits, refits = LinearPath(len(features.schema.steps), name=f"{name}_path"), [], []
-            paths[name] = layer(own, shared)
-            others = np.pad(np.ones(dampable, bool), (own.shape[1] + shared.shape[1] - dampable, 1))
-            for target in range(features.targets):
-                rows, key = _problem(train, name, target), (CHOOSER.get(name, name), target)
-                later = _problem(check, name, target) if check else None
-                if later and key not in choices:
-                    fit, choices[key] = tuned_ridge(rows, later, others, WEAKEST_PENALTY[name])
+        self.path = np.zeros((FOLDS + 1, targets, lags + width + 1, changes.shape[1]), "float32")
+        self.blind = np.zeros((FOLDS + 1, width + 1, changes.shape[1], targets), "float32")
+        with progress("Fitting the ridges") as advance:
+            common = _common(found["own"], changes, rows, np.flatnonzero(~schema.is_lab))
+            for target, is_lab in enumerate(schema.is_lab):
+                others = linear.channels != target
+                if is_lab:
+                    x, y = found["unguarded"][:, others], found["actual"][..., target]
+                    fit = ridge(x, y, rows, linear.groups[others], most, lasting=True)
                 else:
-                    fit = chosen_ridge(*rows, choices[key])
-                fits.append(fit)
-                if later:
-                    x, y = map(np.vstack, zip(rows, later, strict=True))
-                    refits.append(chosen_ridge(x, y, choices[key]))
-            layer.set_coefficients(np.array(fits))
-            self._refits.append((layer, np.array(refits or fits)))
+                    own, groups = found["own"][..., target], np.append(np.full(lags, AHEAD), linear.groups)
+                    x, y = np.hstack([own, found["shared"]]), changes[:, 1:, target] - own @ common[-1]
+                    self.path[:, target, :, 1:] = ridge(x, y, rows, groups, most, doubted=LEVELS)
+                    self.path[:, target, :lags, 1:] += common
+                    others &= linear.groups != FINE  # it only stands in, so it gets a coarser fit
+                    x, y = found["unguarded"][:, others], changes[..., target] + found["last"][..., target]
+                    fit = _on_differences(x, y, rows, pairs, linear.groups[others] != AHEAD, most // 2)
+                self.blind[..., target][:, np.append(others, True)] = fit
+                advance(1 / targets)
+        self.hold_out(None)
 
-        fallback = paths["steady"] + features.own_familiarity * (paths["level_free"] - paths["steady"])
-        self.change = fallback + features.familiarity * (paths["full"] - fallback)
-
-    def learn_from_validation(self) -> None:
-        """Once validation has made its choices, give each path its fit to those rows too."""
-        for layer, coefficients in self._refits:
-            layer.set_coefficients(coefficients)
-
-
-def _samples(
-    inputs: dict[str, Any], tensors: dict[str, Any], windows: Windows, split: Split
-) -> tuple[Arrays, Arrays]:
-    """The tensors' values in as many training windows as fit, and in validation windows."""
-    design, most = probe(inputs, tensors), MOST_CELLS // sum(math.prod(x.shape[1:]) for x in tensors.values())
-    # As densely as the training rows, so that a fit to both weighs them alike.
-    alike = most * len(split.validation) // len(split.train)
-    later = subsample(split.validation, min(most, max(alike, 1_000)))
-    train = windows.map(design, subsample(split.train, most))
-    return train, windows.map(design, later) if len(later) else {}
+    def hold_out(self, fold: int | None) -> None:
+        """Give the layers the coefficients that have not seen `fold`."""
+        index = FOLDS if fold is None else fold
+        self.linear.path.set_coefficients(self.path[index])
+        blind = self.blind[index].reshape(self.blind.shape[1], -1)
+        self.linear.blind_path.set_weights([blind[:-1], blind[-1]])
 
 
-def _problem(sample: Arrays, path: str, target: int) -> Problem:
-    own, shared = sample[f"{path} own"][..., target], sample[f"{path} shared"]
-    return np.hstack([own, shared, np.ones_like(shared[:, :1])]), sample["y"][..., target]
+def _set_agreement(layer: WindowFamiliarity, means: np.ndarray, drifting: np.ndarray) -> None:
+    """Its edge is half as far again as the furthest of the windows' `means`."""
+    centred = (means - means.mean(0)).astype("float64") * ~drifting
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    whiten = ~drifting[:, None] * axes / np.sqrt(variances.clip(0) + LEAST_SPREAD**2)
+    edge = 1.5 * max(1.0, np.linalg.norm(centred @ whiten, axis=1).max())
+    layer.set_weights([means.mean(0)[None], whiten[None] / edge])
+
+
+def _common(own: np.ndarray, changes: np.ndarray, rows: Rows, targets: np.ndarray) -> np.ndarray:
+    """What several targets' lags say alike. Each target's own fit is drawn towards that, not towards 0."""
+    if len(targets) < 2:
+        return np.zeros((FOLDS + 1, own.shape[1], changes.shape[1] - 1), "float32")
+    some, which = np.divmod(subsample(np.arange(len(own) * len(targets)), 40_000), len(targets))
+    x, y = own[some, :, targets[which]], changes[some, 1:, targets[which]]
+    return ridge(x, y, rows[some], np.zeros(own.shape[1]))[:, :-1]
+
+
+def _pairs(origins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some places in `origins`, and for each an earlier one, as far back as a sensor may have been out."""
+    later = subsample(np.arange(len(origins)), MOST_STAND_IN_ROWS)
+    out_for = np.random.default_rng(0).integers(*OUTAGE_ROWS, len(later))
+    return later, np.minimum(np.searchsorted(origins, origins[later] - out_for), later - 1).clip(0)
+
+
+def _on_differences(
+    x: np.ndarray,
+    y: np.ndarray,
+    rows: Rows,
+    pairs: tuple[np.ndarray, np.ndarray],
+    groups: np.ndarray,
+    most: int,
+) -> np.ndarray:
+    """The last readings correct a stand-in's level, so it must get the changes right, and not the seasons."""
+    later, earlier = pairs
+    fit = ridge(x[later] - x[earlier], y[later] - y[earlier], rows[later], groups, most)
+    if (seen := ~np.isnan(y).any(axis=1)).any():
+        fit[:, -1] = y[seen].mean(0) - x[seen].mean(0) @ fit[:, :-1]
+    return fit
+
+
+def _bridged(changes: np.ndarray) -> np.ndarray:
+    """A few blanks among a row's steps are filled from their neighbours, so that one fit serves all steps."""
+    blank = np.isnan(changes)
+    unusable = blank[:, 0] | (blank[:, 1:].sum(1) * 2 > changes.shape[1] - 1)
+    by_step = changes.transpose(0, 2, 1).copy()
+    gappy = blank.any(1) & ~unusable
+    rows = pd.DataFrame(by_step[gappy].T).ffill(), pd.DataFrame(by_step[gappy].T).bfill()
+    by_step[gappy] = ((rows[0] + rows[1]) / 2).fillna(rows[0]).to_numpy().T
+    by_step[unusable] = np.nan
+    return by_step.transpose(0, 2, 1)

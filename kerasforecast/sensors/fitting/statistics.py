@@ -5,19 +5,18 @@ import pandas as pd
 
 from kerasforecast.errors import InputError
 from kerasforecast.layers.preprocessing.range_guard import RangeGuard
-from kerasforecast.sensors.assembly.features import FeatureGraph
-from kerasforecast.sensors.inputs.origins import subsample
+from kerasforecast.sensors.assembly.features import Features
+from kerasforecast.sensors.assembly.forecaster import Forecaster
+from kerasforecast.sensors.inputs.origins import history_length, subsample
 from kerasforecast.sensors.inputs.split import Split
 from kerasforecast.sensors.inputs.windows import Windows
-from kerasforecast.training.runner import probe
 
 SCALINGS = ("standard", "symmetric", "unit")
-MOST_WINDOWS = 8_000
-DRIFTED_BY, DRIFTED_SHARE = 0.1, 0.2  # in spreads, and of the validation windows
-LEAST_SPREAD = 0.03  # or two sensors that always agreed could not differ at all
+MOST_ROWS = 50_000
+FAMILIAR = 1.2  # times the training range: beyond this, levels and networks fade out of the forecast
 
 
-def set_scales(features: FeatureGraph, windows: Windows, split: Split) -> None:
+def set_scales(features: Features, windows: Windows, split: Split) -> None:
     data, schema, kind = windows.data, features.schema, features.settings["scaling"]
     if kind not in SCALINGS:
         raise InputError(f"The setting scaling must be one of {', '.join(SCALINGS)}, not {kind!r}.")
@@ -54,51 +53,39 @@ def _scale(groups: pd.api.typing.SeriesGroupBy, kind: str) -> pd.DataFrame:
     return pd.DataFrame({"centre": centre, "spread": spread.where(high > low)})
 
 
-def set_guards(
-    features: FeatureGraph, windows: Windows, split: Split, usable: np.ndarray | None = None
-) -> np.ndarray:
-    """Returns whose levels are usable. Unless that is given, it is those that validation finds in range."""
-    scaled, spans = probe(features.inputs, {"scaled": features.scaled}), features.gauge.spans
-
-    def summary(origins: np.ndarray) -> np.ndarray:
-        """For each window and channel: the low, the high, the mean square change, and each span's mean."""
-        parts = []
-        for batch in windows.each_batch(scaled, subsample(origins, MOST_WINDOWS)):
-            # Time last, as NumPy reduces that axis fastest.
-            x = np.ascontiguousarray(batch["scaled"].transpose(0, 2, 1))
-            change = ((x - x[..., -1:]) ** 2).mean(2)
-            parts.append([x.min(2), x.max(2), change, *(x[..., -span:].mean(2) for span in spans)])
-        return np.concatenate(parts, axis=1)
-
-    train = summary(split.train)
-    low, high, change, means = train[0].min(0), train[1].max(0), np.sqrt(train[2].mean(0)), train[3:]
-    if usable is None:
-        # A counter, or a sensor that has drifted already, would make every later window unfamiliar.
-        later = summary(split.validation)[3:]
-        beyond = (later[-1] < means[-1].min(0) - DRIFTED_BY) | (later[-1] > means[-1].max(0) + DRIFTED_BY)
-        usable = (beyond.mean(0) < DRIFTED_SHARE) & (high > low)
-        means = np.concatenate([means, later], axis=1)
-    statistics = {
-        "low": low,
-        "high": high,
-        "reach": high - low,
-        "change": np.where(change > 1e-6, change, 1),
-        "usable": usable,
-    }
-    table = np.array([statistics[name] for name in RangeGuard.STATISTICS], "float32")
-    for guard in features.guards.values():
-        guard.set_weights([table[:, -guard.statistics.shape[1] :]])
-    features.gauge.set_weights([means.mean(1), np.array([_whitening(span, usable) for span in means])])
-    own = means[..., : features.targets]
-    edges = np.quantile(np.abs(own - own.mean(1, keepdims=True)), 0.999, axis=1)
-    whiten = np.eye(features.targets) / np.maximum(edges, LEAST_SPREAD)[:, None]
-    features.own_gauge.set_weights([own.mean(1), whiten])
-    return usable
+def set_guards(features: Features, windows: Windows, split: Split) -> None:
+    """The scales must have been set."""
+    data, schema, table = windows.data, features.schema, features.scales["readings"]
+    columns, rows = schema.inputs["readings"], np.flatnonzero(split.seen_rows)
+    place = (
+        pd.Index(schema.series).get_indexer(data.series_names)
+        if schema.series
+        else np.zeros(len(data.series_names), int)
+    )
+    rows = rows[place[data.series[rows]] != -1]  # a series without a scale has its window's
+    some = subsample(rows, MOST_ROWS)
+    lags = np.random.default_rng(0).integers(np.minimum(history_length(data, some), schema.lookback))
+    statistics = np.zeros((3, len(columns)))
+    for index in np.flatnonzero(features.is_sensor):
+        centre, spread = (x[place[data.series], 0, index] for x in table.get_weights())
+        scaled = pd.Series((data.values.columns[columns[index]] - centre) / spread)
+        moves = scaled.take(some) - scaled.take(some - lags).to_numpy()
+        statistics[:, index] = scaled.take(rows).min(), scaled.take(rows).max(), (moves**2).mean() ** 0.5
+    low, high, change = np.nan_to_num(statistics)
+    usable = (high > low) & np.isin(columns, schema.drifting, invert=True)
+    found = {"low": low, "high": high, "reach": high - low, "change": np.where(change > 1e-6, change, 1)}
+    features.guard.set_weights([np.array([found.get(name, usable) for name in RangeGuard.STATISTICS])])
+    reach = np.where(usable, FAMILIAR * (high - low) / 2, np.inf)
+    features.gauge.set_weights([(high + low)[None] / 2, np.diag(1 / reach)[None]])
 
 
-def _whitening(means: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """The matrix under which all but the rarest of `means` lie within 1 of their centre."""
-    centred = (means - means.mean(0)).astype("float64") * usable
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-    whiten = usable[:, None] * axes / np.sqrt(variances.clip(0) + LEAST_SPREAD**2)
-    return whiten / max(1.0, np.quantile(np.linalg.norm(centred @ whiten, axis=1), 0.999))
+def set_checks(forecaster: Forecaster) -> None:
+    schema = forecaster.features.schema
+    for name, layer in forecaster.checks.items():
+        ends = [
+            [schema.usual(series, name, column) for column in schema.inputs[name]]
+            for series in schema.series or [""]
+        ]
+        if schema.series:  # a new series may be of any size
+            ends[0] = [[-np.inf, np.inf]] * len(ends[0])
+        layer.set_weights(np.moveaxis(np.array(ends)[:, None], -1, 0))

@@ -12,14 +12,19 @@ def target_values(data: Readings) -> np.ndarray:
     return np.column_stack([data.values.columns[name] for name in data.columns.targets])
 
 
+def measured_rows(data: Readings) -> np.ndarray:
+    """A mask of the rows with a reading. A plan is none, but a soft sensor has no plan."""
+    measured, columns = np.zeros(len(data.times), bool), data.columns
+    for name in (*columns.targets, *columns.past, *([] if data.horizon else columns.known)):
+        if name not in columns.categorical:
+            measured |= ~np.isnan(data.values.columns[name])
+    return measured
+
+
 def last_observed(data: Readings) -> np.ndarray:
     """Each series' last row with a reading, or -1. Later rows hold only what is known ahead."""
-    measured = np.zeros(len(data.times), bool)
-    for name in (*data.columns.targets, *data.columns.past):
-        if name not in data.columns.categorical:
-            measured |= ~np.isnan(data.values.columns[name])
     last = np.full(len(data.series_names), -1)
-    rows = np.flatnonzero(measured)
+    rows = np.flatnonzero(measured_rows(data))
     np.maximum.at(last, data.series[rows], rows)
     return last
 
@@ -34,12 +39,12 @@ def history_length(data: Readings, rows: np.ndarray) -> np.ndarray:
     return rows - np.searchsorted(data.stretch, data.stretch[rows]) + 1
 
 
-def origins_within(data: Readings, period: np.ndarray, lookback: int) -> np.ndarray:
-    """Origins whose whole horizon lies in the mask `period`, and whose window crosses no long gap."""
-    origins = np.arange(len(period) - data.horizon)
+def origins_within(data: Readings, period: np.ndarray, shortest: int) -> np.ndarray:
+    """Rows with a reading that end `shortest` unbroken rows, and whose horizon lies in the mask `period`."""
+    origins = np.flatnonzero(measured_rows(data)[: max(0, len(period) - data.horizon)])
     ends = origins + data.horizon
-    whole = history_length(data, ends) >= lookback + data.horizon
-    return origins[whole & period[origins + 1] & period[ends]]
+    whole = history_length(data, ends) >= shortest + data.horizon
+    return origins[whole & period[origins + bool(data.horizon)] & period[ends]]
 
 
 def subsample(origins: np.ndarray, most: int) -> np.ndarray:
@@ -51,10 +56,22 @@ def subsample(origins: np.ndarray, most: int) -> np.ndarray:
     )
 
 
+def in_runs(origins: np.ndarray, most: int, length: int) -> np.ndarray:
+    """About `most` origins at most, in evenly spread runs of `length` or more."""
+    if len(origins) <= most:
+        return origins
+    count = max(1, most // length)
+    middles = (np.arange(count) + 0.5) * len(origins) / count
+    return origins[np.unique((middles[:, None] + np.arange(most // count) - most / count / 2).astype(int))]
+
+
 def season_of(clock: Clock) -> int | None:
     """The steps in the shortest calendar cycle that holds two or more: a day, a week or a year."""
     if clock.seconds is None:
         return None
+    if clock.hours:
+        working = np.concatenate([np.arange(*run) for run in clock.hours])
+        return max(2, round(len(working) / len(np.unique(working * clock.seconds // DAY_SECONDS))))
     week = 5 * DAY_SECONDS if clock.kind == "business" else 7 * DAY_SECONDS
     steps = next(
         (

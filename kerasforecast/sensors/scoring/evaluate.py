@@ -1,61 +1,87 @@
 """Scoring a sensor model beside the baselines."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, lru_cache
 
 import numpy as np
+import pandas as pd
 
 from kerasforecast.core.protocol import Evaluation, Section, TrainedModel
+from kerasforecast.core.wording import counted
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.fitness import fitness_verdict
 from kerasforecast.forecasting.scores import band_verdict, coverage
-from kerasforecast.forecasting.table import nothing_scored
+from kerasforecast.forecasting.table import CHANCE_ABOVE, STATUS, nothing_scored
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.inputs import checks
-from kerasforecast.sensors.inputs.origins import observed_rows, origins_within
+from kerasforecast.sensors.inputs.origins import measured_rows, observed_rows, origins_within
 from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.predictor import SensorPredictor
-from kerasforecast.sensors.scoring import introspection
+from kerasforecast.sensors.scoring import fitness, introspection
 from kerasforecast.sensors.scoring.baselines import naive_forecasts
-from kerasforecast.sensors.table import forecast_table
+from kerasforecast.sensors.scoring.importance import importance
+from kerasforecast.sensors.scoring.rolling import Rolling, real_targets
+from kerasforecast.sensors.table import forecast_table, is_custom, with_quantiles
 from kerasforecast.training.metrics import compared_with, score
 
 METRICS = ("rmse", "mae")
 Scores = dict[str, dict[str, float]]
+_rolling = lru_cache(maxsize=1)(Rolling)  # so that further backtests of a model need no tracing
 
 
 def backtest(trained: TrainedModel[SensorPredictor], data: Readings) -> Evaluation:
-    schema = trained.predictor.schema
-    origins = origins_within(data, observed_rows(data), schema.lookback)
+    schema, period = trained.predictor.schema, observed_rows(data)
+    shortest = schema.shortest or schema.lookback
+    origins = origins_within(data, period, shortest)
     if not len(origins):
         raise InputError(
-            f"A backtest needs {schema.lookback + schema.horizon} unbroken rows: "
-            f"{schema.lookback} to look back on and {schema.horizon} to score."
+            f"A backtest needs {shortest + schema.horizon} unbroken rows: "
+            f"{shortest} to look back on and {schema.horizon} to score."
         )
+    # A file's first rows lack a history that the plant had. A batch's do not.
+    if (
+        not schema.batch_length
+        and (later := data.series[(origins - schema.lookback + 1).clip(0)] == data.series[origins]).any()
+    ):
+        later &= origins >= schema.lookback - 1
+        origins = origins[later] if later.any() else origins
     findings = [
         *checks.seen_in_training(schema, data.times[origins]),
         *checks.new_series(schema, data),
         *checks.new_labels(schema, data.frame),
     ]
-    return replace(evaluate(trained, Windows(data, schema), origins), findings=findings)
+    found = evaluate(
+        trained, _rolling(trained.keras_model), Windows(data, schema), origins, period, judge=True
+    )
+    return replace(found, findings=findings)
 
 
 def evaluate(
     trained: TrainedModel[SensorPredictor],
+    rolling: Rolling,
     windows: Windows,
     origins: np.ndarray,
-    linear: np.ndarray | None = None,
+    period: np.ndarray,
+    judge: bool = False,
 ) -> Evaluation:
-    """`linear` is the linear baseline's forecasts, for a model that has no linear path of its own."""
-    data, name, actual = windows.data, trained.predictor.schema.model, windows.actual(origins)
+    """`period` is the mask of rows that `origins` were to cover. `judge` adds a verdict on fitness."""
+    data, schema = windows.data, trained.predictor.schema
+    name, actual = schema.model, real_targets(windows)[origins[:, None] + schema.steps]
     if np.isnan(actual).all():
         why = "No target was measured in the test period" if len(origins) else "There is no test period"
-        return Evaluation(nothing_scored(), {}, [f"{why}, so the model has no score."])
+        unscored = [f"{why}, so the model has no score."]
+        return Evaluation(nothing_scored(), {}, unscored, unfit=unscored if judge else ())
 
-    values = windows.map(trained.predictor.run, origins) | {"actual": actual}
+    outputs = [*schema.quantiles.outputs, CHANCE_ABOVE, STATUS, *["quantiles"] * is_custom(schema, data)]
+    values = with_quantiles(schema, data, rolling(windows, origins, outputs)) | {"actual": actual}
     forecasts = {name: values["forecast"], **naive_forecasts(windows, origins)}
-    if path := introspection.linear_path(trained.keras_model):
-        linear = windows.map(path, origins)["forecast"]
-    if linear is not None:
-        forecasts["linear"] = linear
+    if "linear" in values:
+        forecasts["linear"] = values.pop("linear")
+    elif path := introspection.linear_path(trained.keras_model):
+        forecasts["linear"] = np.concatenate(
+            [path(windows.window(batch)) for batch in windows.batches(origins)]
+        )
     by_target = {
         target: {
             row: score(actual[..., index], forecast[..., index], METRICS)
@@ -64,26 +90,60 @@ def evaluate(
         for index, target in enumerate(data.columns.targets)
     }
     scores = {row: score(actual, forecast, METRICS) for row, forecast in forecasts.items()}
-    covered = coverage(actual, values)
+    covered, scored = coverage(actual, values), ~np.isnan(actual).all(axis=(1, 2))
     details = {
         "coverage": covered,
-        "origins": len(origins),
-        "lookback": trained.predictor.schema.lookback,
+        "origins": int(scored.sum()),
+        "lookback": schema.lookback,
         "targets": by_target,
     }
     verdict = [
         *_comparisons(name, by_target),
         band_verdict({"the actual values": covered}),
-        f"Scored on {len(origins):,} forecasts, with origins from {data.times[origins].min()} on.",
+        f"Scored on {counted(scored.sum(), 'forecast')}, with origins from {data.times[origins].min()} on.",
+        *_left_out(windows, origins, actual, period),
     ]
+    unfit: list[str] = []
+    if judge:
+        moved = fitness.moved_inputs(windows)
+        unfit = list(fitness.faults(windows, origins, values, forecasts, moved))
+        verdict += [fitness.movement(moved), fitness_verdict(unfit)]
+        details["moved"] = moved
+
+    @cache
+    def inputs() -> pd.DataFrame:
+        return importance(
+            rolling, windows, origins[scored], {key: values[key][scored] for key in ("forecast", "actual")}
+        )
 
     def sections() -> list[Section]:
         from kerasforecast.sensors.scoring.plots import sections
 
-        return sections(trained, windows, origins, values, forecasts, by_target)
+        return sections(trained, rolling, windows, origins, values, forecasts, by_target, inputs())
 
-    times = data.times[(origins[:, None] + data.steps).ravel()]
-    return Evaluation(forecast_table(data, origins, times, values), scores, verdict, details, sections)
+    table = forecast_table(data, origins, data.times[(origins[:, None] + data.steps).ravel()], values)
+    return Evaluation(
+        table, scores, verdict, details, sections, unfit=unfit, files={"importance.csv": inputs}
+    )
+
+
+def _left_out(windows: Windows, origins: np.ndarray, actual: np.ndarray, period: np.ndarray) -> Iterator[str]:
+    data, blank = windows.data, np.isnan(actual)
+    possible = np.sum(period & measured_rows(data)) - data.horizon * len(np.unique(data.series[period]))
+    counts = {
+        "{} had no reading to be compared with": (blank.all(axis=(1, 2)).sum(), "forecast"),
+        "{} only repeated an earlier one, held or frozen": (
+            len(
+                np.unique(
+                    (origins[:, None] + data.steps)[(blank & ~np.isnan(windows.actual(origins))).any(2)]
+                )
+            ),
+            "reading",
+        ),
+        "{} lay too near a long gap or the start": (possible - len(origins), "origin"),
+    }
+    if parts := [text.format(counted(*count)) for text, count in counts.items() if count[0] > 0]:
+        yield f"Left out of the scores: {'; '.join(parts)}."
 
 
 def _comparisons(model: str, by_target: dict[str, Scores], most: int = 4) -> list[str]:

@@ -10,18 +10,18 @@ from kerasforecast.core.protocol import Arrays
 from kerasforecast.training.runner import probe
 
 
-def linear_path(model: keras.Model) -> Callable[[Arrays], Arrays] | None:
-    """The forecast without the network."""
+def linear_path(model: keras.Model) -> Callable[[Arrays], np.ndarray] | None:
+    """The forecast of a model of 0.2.0 without its network. Later ones have an output for that."""
     if not _has(model, "full_path"):
         return None
     centre, spread = _output(model, "scale")
     run = probe(model.input, {"base": _output(model, "base"), "centre": centre, "spread": spread})
 
     # In NumPy, since a new Keras op could be given the name of one in a model that was loaded.
-    def forecast(request: Arrays) -> Arrays:
+    def forecast(request: Arrays) -> np.ndarray:
         found = run(request)
         targets = slice(found["base"].shape[-1])
-        return {"forecast": found["base"] * found["spread"][..., targets] + found["centre"][..., targets]}
+        return found["base"] * found["spread"][..., targets] + found["centre"][..., targets]
 
     return forecast
 
@@ -37,7 +37,7 @@ def weights(model: keras.Model, request: Arrays) -> tuple[str, np.ndarray] | Non
     inputs = probe(model.input, fed)(request)
     if "teacher" in ports:
         inputs["teacher"] = np.zeros((len(inputs["window"]), *ports["teacher"].shape[1:]), "float32")
-    return name, probe(ports, {"weights": _output(network, name)[1]})(inputs)["weights"]
+    return name, probe(ports, {"weights": _output(network, name)[1]})(inputs)["weights"].astype("float32")
 
 
 def _has(model: keras.Model, name: str) -> bool:

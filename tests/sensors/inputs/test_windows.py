@@ -1,4 +1,4 @@
-"""Splits, windows, ridge and simulators: no training."""
+"""Splits, windows and simulators: no training."""
 
 import re
 
@@ -7,11 +7,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import Ridge
 
 import kerasforecast as kf
-from kerasforecast.sensors.fitting.calibration import network_reach, network_share
-from kerasforecast.sensors.fitting.ridge import chosen_ridge, ridge, tuned_ridge
 from kerasforecast.sensors.furnace import furnace
 from kerasforecast.sensors.inputs.schema import make_schema
 from kerasforecast.sensors.inputs.split import split
@@ -38,12 +35,15 @@ def test_windows_are_unbroken_and_the_parts_follow_one_another(stretches, lookba
     windows = Windows(data, make_schema(data, parts, calendar=False))
     taught = []
     for origins in (parts.train, parts.validation, parts.test):
-        example = windows.example(origins)
-        assert (np.diff(np.concatenate([example["readings"], example["actual"]], axis=1), axis=1) == 1).all()
-        taught.append(example["actual"])
+        actual = windows.actual(origins)
+        rows = np.concatenate([windows.window(origins)["readings"], actual], axis=1)[..., 0]
+        expected = values[origins, None] + np.arange(1 - lookback, horizon + 1)
+        within = expected // 1_000 == values[origins, None] // 1_000
+        np.testing.assert_array_equal(rows, np.where(within, expected, np.nan))
+        taught.append(actual)
     assert taught[0].max() < taught[1].min() and taught[1].max() < taught[2].min()
     held_out = set(values[-round(0.2 * len(values)) :])
-    whole = [v for v in values if v % 1_000 >= lookback - 1 and {v + 1, v + horizon} <= held_out]
+    whole = [v for v in values if {v + 1, v + horizon} <= held_out]
     assert list(values[parts.test]) == whole
 
 
@@ -73,68 +73,6 @@ def test_the_seasonal_baseline_never_reads_past_the_origin():
     windows = Windows(data, make_schema(data, split(data, "default", None), calendar=False))
     seasonal = naive_forecasts(windows, np.array([100]))["seasonal"].ravel()
     assert list(seasonal) == [*range(77, 101), 77, 78]
-
-
-@pytest.mark.parametrize("blank", [0, 0.2, 0.8])
-def test_ridge_matches_scikit_learn_on_the_measured_rows(blank):
-    random = np.random.default_rng(0)
-    x, y = random.normal(size=(100, 5)), random.normal(size=(100, 2))
-    y[random.random(y.shape) < blank] = np.nan
-    for output, seen in enumerate(~np.isnan(y.T)):
-        expected = Ridge(0.1 * seen.sum(), fit_intercept=False).fit(x[seen], y[seen, output]).coef_
-        np.testing.assert_allclose(ridge(x, y, [0.1])[0, :, output], expected, atol=1e-10)
-
-
-def test_the_ridge_discounts_spikes_only_where_validation_gains_by_it():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(600, 2))
-    clean = x @ [[1.0], [2.0]] + random.normal(0, 0.05, (600, 1))
-    spiky = clean + 30 * (x[:, :1] > 2)
-    train, nothing = (x[:400], spiky[:400]), np.zeros(2, bool)
-    fit, choice = tuned_ridge(train, (x[400:], clean[400:]), nothing, 0)
-    assert choice.robust
-    assert abs(fit[0, 0] - 1) < 0.5 * abs(chosen_ridge(*train, choice._replace(robust=False))[0, 0] - 1)
-    np.testing.assert_array_equal(chosen_ridge(*train, choice), fit)
-    assert not tuned_ridge(train, (x[400:], spiky[400:]), nothing, 0)[1].robust
-
-
-def test_a_fault_during_validation_does_not_switch_the_ridge_off():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(1000, 3))
-    y = x @ [[1.0], [2.0], [0.0]] + random.normal(0, 0.5, (1000, 1))
-    stuck = random.normal(0, 3, (100, 1))  # alone, these rows would choose a fit of zero
-    fit, _ = tuned_ridge((x[:900], y[:900]), (x[900:], stuck), np.zeros(3, bool), 0)
-    assert fit[1, 0] > 1.5
-
-
-def test_an_idle_stretch_does_not_switch_the_ridge_off():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(1000, 2))
-    y = x @ [[1.0], [2.0]] + random.normal(0, 0.5, (1000, 1))
-    y[:320] = 0
-    fit, _ = tuned_ridge((x[:900], y[:900]), (x[900:], y[900:]), np.zeros(2, bool), 0)
-    assert fit[1, 0] > 1
-
-
-@pytest.mark.parametrize(("weight", "damped"), [(0, True), (1, False)])
-def test_other_sensors_are_damped_only_if_they_tell_nothing(weight, damped):
-    random = np.random.default_rng(0)
-    x, others = random.normal(size=(200, 42)), np.arange(42) >= 2
-    y = x @ np.where(others, weight, 0.5)[:, None] + random.normal(size=(200, 1))
-    _, choice = tuned_ridge((x[:160], y[:160]), (x[160:], y[160:]), others, 0.03)
-    assert list(choice.damping < 1) == list(others & damped)
-
-
-@pytest.mark.parametrize(("swing", "expected"), [(0, 0.9), (0.3 * 10**0.5, 0.6)])
-def test_the_networks_share_is_drawn_to_the_prior_as_far_as_stretches_disagree(swing, expected):
-    """The second swing gives a standard error of 0.3, as wide as the prior, so the two meet halfway."""
-    base = (0.9 + swing * np.tile([1, -1], 5)).reshape(10, 1, 1)
-    assert network_share(base, base - 1) == pytest.approx([expected])
-
-
-def test_the_networks_reach_is_what_validation_saw_and_at_least_one():
-    corrections = np.stack([np.linspace(-4, 0, 1001), np.full(1001, 0.2), np.full(1001, np.nan)], -1)[:, None]
-    np.testing.assert_allclose(network_reach(corrections), [3.996, 1, 1])
 
 
 def test_the_zone_is_part_of_the_fingerprint():
