@@ -42,7 +42,7 @@ def _mend_for_workers(trainer: keras.Model) -> None:
 
     # Then over a step's losses, along an axis that they lack.
     def with_axis(step: Callable[[Any], dict[str, Any]], batch: Any) -> dict[str, Any]:
-        return {name: value[None] for name, value in step(batch).items()}
+        return tf.nest.map_structure(lambda value: value[None], step(batch))
 
     trainer.train_step = partial(with_axis, trainer.train_step)
     trainer.test_step = partial(with_axis, trainer.test_step)
