@@ -30,22 +30,15 @@ def bare_import(setup: Setup) -> dict[str, float]:
     return _median_of_three("-c", "import tensorflow")
 
 
-def train(setup: Setup, task: str, size: int) -> dict[str, float]:
-    """One epoch will do, as the weights' values do not bear on the time."""
-    file, options = _case(task, size, setup.out / f"{task}-{size}")
-    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
-    flags += ["--epochs", 1, "--no-refit", "--out", _run(setup, task, size), "--overwrite"]
-    return {"train": _process("-m", "kerasforecast", "train", task, file, *flags)[0]}
-
-
 def predict(setup: Setup, task: str, size: int) -> dict[str, float]:
-    file, _ = _case(task, size, setup.out / f"{task}-{size}")
+    file, options = _case(task, size, setup.out / f"{task}-{size}")
+    run = setup.out / f"{task}-{size}-run"
+    if not run.exists():  # one epoch will do, as the weights' values do not bear on the time
+        flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+        _process(
+            "-m", "kerasforecast", "train", task, file, *flags, "--epochs", 1, "--no-refit", "--out", run
+        )
     with tempfile.TemporaryDirectory() as folder:
         os.environ[graph_cache.VARIABLE] = folder
-        words = ["-m", "kerasforecast", "predict", _run(setup, task, size), file]
-        words += ["--out", Path(folder, "predicted.csv"), "--overwrite"]
+        words = ["-m", "kerasforecast", "predict", run, file, "--out", Path(folder, "out.csv"), "--overwrite"]
         return {"first call": _process(*words)[0], **_median_of_three(*words)}
-
-
-def _run(setup: Setup, task: str, size: int) -> Path:
-    return setup.out / f"{task}-{size}-run"

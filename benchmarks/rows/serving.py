@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from benchmarks.jobs import Job
 from benchmarks.rows.row import Row, once_timed, own
 
 SIZES = {"sensors": (6_000, "rows"), "wells": (40, "wells"), "influence": (1_000, "nodes")}
@@ -12,11 +11,10 @@ def start() -> Iterator[Row]:
     bare = once_timed("ours.serving.bare_import")
     for task, (size, unit) in SIZES.items():
         ours = once_timed("ours.serving.predict", task, size)
-        trained = [Job("ours.serving.train", (task, size))]  # not timed, so it is run first
         yield Row(
             f"predict, whole process, {task} ({size:,} {unit}), s",
             (ours, "seconds"),
             {"import tensorflow": (bare, "seconds")},
             lead=2,
-            beside=own(ours, "first call", "MiB") | own(trained, "train"),
+            beside=own(ours, "first call", "MiB"),
         )
