@@ -9,7 +9,7 @@ import pyarrow as pa
 from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.numbers import matches
-from kerasforecast.io.sources.sheet import as_text
+from kerasforecast.io.sources.sheet import as_text, is_blank
 from kerasforecast.io.tables.table import Table
 
 _SAMPLE = 10_000  # rows
@@ -24,14 +24,16 @@ def check_first_row(table: Table, ids: np.ndarray, ends: np.ndarray) -> None:
             f"{table.name} looks like a matrix, or a table saved with its row numbers. Give a row for each "
             "edge, and name its ends with --source and --target (and --header-row 1 for numbered headings)."
         )
-    # Headings are words that never come up again, or a pair such as user1, user2 among ids of other forms.
+    # Headings never come up again. They are words, or a pair such as user1, user2 or 0, 1 among other ids.
     stems = {cell.rstrip("0123456789") for cell in cells[0]}
     is_pair = len(stems) == 1 and not any(cell.startswith(*stems) for cell in cells[1:].ravel())
     words = is_pair or all(cell and not any(map(str.isdigit, cell)) for cell in cells[0])
-    if words and len(cells) > 1 and not np.isin(ends[1:], ends[0]).any():
+    numbers = all(map(str.isdecimal, cells[0])) and not any(map(str.isdecimal, cells[1:].ravel()))
+    if (words or numbers) and len(cells) > 1 and not np.isin(ends[1:], ends[0]).any():
+        fix = "give --header-row 1" if numbers else "name them with --source and --target"
         raise InputError(
             f"{quoted(cells[0].tolist())} on {table.place(0)} could be headings or an edge. For headings, "
-            "name them with --source and --target. For an edge, give --source 1 --target 2."
+            f"{fix}. For an edge, give --source 1 --target 2."
         )
 
 
@@ -53,9 +55,9 @@ def check_trained_header(table: Table, names: list[str], ids: np.ndarray) -> Non
 
 
 def check_relations(table: Table) -> None:
-    """In `ann likes bob`, one of the first two columns has a few words that the others never use."""
+    """In `ann likes bob`, or `1200 ann bob`, one of the first two columns holds what the others never do."""
     names = table.names[:3]
-    if len(names) < 3:
+    if len(names) < 3 or is_blank(table.cells(names[0])[:1])[0]:  # a blank corner is over row numbers
         return
     rows = np.arange(0, len(table), len(table) // _SAMPLE + 1)
     found = [set(as_text(table.cells(name).take(rows)).to_pylist()) - {""} for name in names]
@@ -63,11 +65,12 @@ def check_relations(table: Table) -> None:
         few, nodes, third = found[relation], found[end], found[2]
         is_apart = 2 * len(few & (nodes | third)) < len(few)
         is_named = table.kind(names[2]) == "text" and len(few) < len(third)
-        if is_apart and (len(few) <= len(nodes & third) or is_named):
+        are_ends = len(nodes & third) > max(len(nodes | third) / 2, 5)
+        if is_apart and (len(few) <= len(nodes & third) or is_named or are_ends):
             raise InputError(
                 f"Column {relation + 1} of {table.name}, with {quoted(sorted(few), 3)}, looks like a kind of "
-                f"edge and not a node. If so, give --source {end + 1} --target 3. If not, give --source 1 "
-                "--target 2."
+                f"edge, or its time, and not a node. If so, give --source {end + 1} --target 3. If not, give "
+                "--source 1 --target 2."
             )
 
 
@@ -82,6 +85,8 @@ def count_rows(table: Table, ids: np.ndarray, ends: np.ndarray, named: bool) -> 
         del counts[0]
     used = np.bincount(ends[rows:].ravel() + 1, minlength=len(ids) + 1)[1:] > 0
     nodes, edges = int(used.sum()), len(ends) - rows
+    if counts == [edges, nodes]:
+        counts.reverse()
     if counts[0] < nodes and counts != [edges]:
         return 0
     if len(counts) > 1:
@@ -103,6 +108,8 @@ def count_rows(table: Table, ids: np.ndarray, ends: np.ndarray, named: bool) -> 
 def check_brackets(table: Table, ids: np.ndarray, ends: np.ndarray) -> None:
     """A program's printed lists and tuples are cut in two at their commas."""
     for cells in np.append(ids, "")[ends[:100]].T:
+        if dicts := [cell for cell in cells if re.match(r"\{(\}|'.*':)", cell)]:
+            raise InputError(f"{dicts[0]!r} in {table.name} is a dict, not an id. Give a row for each edge.")
         if all(sum(map(cell.count, "([{")) > sum(map(cell.count, ")]}")) for cell in cells):
             raise InputError(
                 f"{quoted(cells[:2].tolist())} in {table.name} open brackets that they do not close, "

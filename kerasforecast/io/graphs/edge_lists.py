@@ -27,6 +27,7 @@ _DIRECTIONS = {
     "directed": {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0},
 }
 _NO_END = ("weight", "probability", "label", "value")  # headings
+_NO_ID = r"^([-=+:]{3,}|\(\d+ rows?( affected)?\)|)$"  # a printed table's rules and foot, or a blank
 
 
 def read_edge_list(source: Any, options: GraphOptions) -> Listing:
@@ -81,7 +82,7 @@ def _numbered(table: Table, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
                 columns[side] = pc.replace_substring(column, ".0", "")
     encoded = pa.concat_arrays(columns).dictionary_encode()
     spelled = np.array(one_spelling(encoded.dictionary.to_pylist()), object)
-    same, ids = pd.factorize(np.where(spelled == "", np.nan, spelled))
+    same, ids = pd.factorize(np.where(matches(encoded.dictionary, _NO_ID), np.nan, spelled))
     return ids, same[encoded.indices.to_numpy()].reshape(2, -1).T
 
 

@@ -14,7 +14,7 @@ from kerasforecast.io.parsing.numbers import matches
 
 _MONTH_NAMES = (
     "jan january januar janv ene|feb february februar févr|mar march märz mär mrz mars|apr april avr abr|"
-    "may mai|jun june juni juin|jul july juli juil|aug august août ago|sep sept september|"
+    "may mai|jun june juni juin|jul july jly juli juil|aug august août ago|sep sept september|"
     "oct october okt oktober|nov november|dec december dez dezember déc dic"
 )
 MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
@@ -28,6 +28,13 @@ class DayOrder:
     usual: bool | None = None  # counts only if the column could be either
     settled: bool | None = None
     reason: str = ""  # set if the order was inferred from less than proof
+
+
+class NoDates(Exception):
+    """`which` of a column's distinct cells are no date in any order."""
+
+    def __init__(self, which: np.ndarray) -> None:
+        self.which = which
 
 
 def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
@@ -65,7 +72,7 @@ def days_from_parts(
             return year_first
     wrong = {day_first: reading == NAT for day_first, reading in days.items()}
     if (wrong[True] & wrong[False]).any():
-        raise unreadable(first(wrong[True] & wrong[False]))
+        raise NoDates(wrong[True] & wrong[False])
     if np.array_equal(days[True], days[False]):
         return days[True]
     if wrong[True].any() and wrong[False].any():
@@ -120,10 +127,6 @@ def _coverage(days: np.ndarray, clock: np.ndarray) -> float:
     if len(dates) > 1 and np.ptp(clock) == 0 and np.diff(months).all():
         return len(months) / (np.ptp(months) / np.diff(months).min() + 1)
     return len(dates) / (np.ptp(dates) + 1)
-
-
-def unreadable(cell: str) -> InputError:
-    return InputError(f"{cell} is not a date or time. Write it like 2024-01-31 14:00, or remove the row.")
 
 
 def each(cells: pa.Array, read: Callable[[str], int]) -> np.ndarray:

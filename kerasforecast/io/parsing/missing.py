@@ -22,7 +22,7 @@ _REGISTERS += [-(2**31), 2**31 - 1, 2**32 - 1]
 _OTHERS = [-99, -99.9, -99.99, -999.25, -9999.25, -6999, -7777, -7999, -8888, -9998, -88.8, -888.8, 888.8]
 _CODES = placeholders([*_NINES, *(-code for code in _NINES), *_REGISTERS, *_OTHERS])
 # These are also what a setpoint or a state could be, so they take more evidence.
-_ROUND = [-1, -9, -100, -200, -300, -500, -1e3, -1e4, -1e5, -1e6, -273.15, 99, 99.9, 99.99]
+_ROUND = [-1, -9, -100, -127, -200, -300, -500, -1e3, -1e4, -1e5, -1e6, -273.15, 99, 99.9, 99.99]
 _USUAL = np.array(sorted({*_CODES, *placeholders(_ROUND)}))
 
 
@@ -94,7 +94,8 @@ def _judge_column(values: np.ndarray, span: Sequence[float]) -> dict[float, Verd
     if not len(rest):
         return {float(code): Verdict.PLAIN if code in _CODES else Verdict.REAL for code in distinct}
     low, high = rest[0], rest[-1]
-    resolution = np.diff(rest).min() if len(rest) >= 10 else np.inf
+    # A few different values are a setpoint's or a state's, unless the file is just a short later one.
+    resolution = np.diff(rest).min() if len(rest) >= 10 else (high - low) / 10 if len(span) else np.inf
     verdicts = {}
     # From the inside out, so that a real value counts among the rest for those beyond it.
     for at in sorted(np.flatnonzero(is_code).tolist(), key=lambda at: _distance(distinct[at], low, high)):
@@ -122,8 +123,15 @@ def _unusual_codes(values: np.ndarray, span: Sequence[float]) -> Iterator[float]
     for end in {values.min(initial=0), values.max(initial=0)} - {0}:
         rest = values[values != end]
         if 3 <= len(values) - len(rest) <= len(values) / 5:
+            low, high = min([rest.min(), *span]), max([rest.max(), *span])
             is_varied = len(np.unique(rest[:: len(rest) // 1000 + 1])) >= 10
-            if is_varied and _distance(end, min([rest.min(), *span]), max([rest.max(), *span])) > 20:
+            # A valve or a motor idles near zero, and runs at one setting.
+            is_setting = low <= 0 < end < 1e4 and end % 1111 != 0
+            if (
+                is_varied
+                and not is_setting
+                and _distance(end, low, high) > (3 if end < -9 and low >= 0 else 20)
+            ):
                 yield float(end)
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kerasforecast.core.wording import key
+from kerasforecast.core.wording import counted, key
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.clock import DAY, NAT, SECOND, from_ticks
-from kerasforecast.io.parsing.dates import MONTHS, DayOrder, days_from_parts, each, unreadable
+from kerasforecast.io.parsing.dates import MONTHS, DayOrder, NoDates, days_from_parts, each
 from kerasforecast.io.parsing.numbers import NO_VALUE, matches
 from kerasforecast.io.parsing.zones import (
     as_the_zone_had_it,
@@ -20,6 +20,7 @@ from kerasforecast.io.parsing.zones import (
     with_offsets,
 )
 
+STRAY_SHARE = 0.01  # of the rows, up to which those with no usable time are left out
 _MONTH = "|".join(MONTHS)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _CLOCK = (
@@ -63,9 +64,13 @@ def is_time_name(name: str) -> bool:
 
 
 def parse_times(
-    cells: pa.Array, order: DayOrder, describe: Callable[[int], str], zone: str | None = None
+    cells: pa.Array,
+    order: DayOrder,
+    describe: Callable[[int], str],
+    note: Callable[[str], None],
+    zone: str | None = None,
 ) -> pd.DatetimeIndex:
-    """Blank cells become NaT. `describe` names a cell's value and place for messages."""
+    """Blanks and a few cells that are no time become NaT. `describe` names a cell's value and place."""
     try:
         plain = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.timestamp("us"))
         return pd.DatetimeIndex(plain.to_numpy(zero_copy_only=False))
@@ -73,7 +78,27 @@ def parse_times(
         pass
     encoded = pc.dictionary_encode(pc.if_else(matches(cells, NO_VALUE), None, cells))
     rows = encoded.indices.fill_null(-1).to_numpy()
-    text = pc.utf8_lower(encoded.dictionary)
+    text, lost = pc.utf8_lower(encoded.dictionary), np.zeros(len(rows), bool)
+    while True:
+        try:
+            times = _parse_distinct(text, rows, order, describe, zone)
+            break
+        except NoDates as strays:
+            lost |= np.append(strays.which, False)[rows]
+            fault = f"{describe(int(lost.argmax()))} is not a date or time."
+            if lost.mean() > STRAY_SHARE:
+                raise InputError(f"{fault} Write it like 2024-01-31 14:00, or remove the row.") from None
+            text = text.filter(~strays.which)
+            rows = np.where(lost, -1, np.append(np.cumsum(~strays.which) - 1, -1)[rows])
+    if lost.any():
+        note(f"{fault} Took {counted(lost.sum(), 'such cell')} as blank.")
+    return times
+
+
+def _parse_distinct(
+    text: pa.Array, rows: np.ndarray, order: DayOrder, describe: Callable[[int], str], zone: str | None
+) -> pd.DatetimeIndex:
+    """`rows` are indices into `text`, or -1 for a blank."""
     if not len(text):
         return from_ticks(np.full(len(rows), NAT))
     if not matches(text, STAMP).all():
@@ -86,11 +111,11 @@ def parse_times(
 
     found = pc.extract_regex(text, STAMP)
     if found.null_count:
-        raise unreadable(first(found.is_null().to_numpy(zero_copy_only=False)))
+        raise NoDates(found.is_null().to_numpy(zero_copy_only=False))
     parts = {field.name: found.field(field.name) for field in found.type}
     clock = _time_of_day(parts)
     if (clock < 0).any():
-        raise unreadable(first(clock < 0))
+        raise NoDates(clock < 0)
     wall = days_from_parts(parts, clock, order, first) * DAY + clock
     lettered = offsets_by_letters(parts["zone"].unique().to_pylist(), zone, wall)
 

@@ -24,11 +24,12 @@ from kerasforecast.io.sources.workbooks import read_workbook
 _EXCEL_2_TO_4 = [bytes([9, version, length, 0]) for version in (0, 2, 4) for length in (4, 6, 8)]
 
 
-def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
+def read_source(source: Any, format: Format, header: bool | None) -> list[Sheet]:
+    """One sheet, unless several of a workbook are asked for."""
     if isinstance(source, pd.Series):
         source = source.to_frame()
     if isinstance(source, pd.DataFrame):
-        return read_frame(source, "the table", header)
+        return [read_frame(source, "the table", header)]
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a file's path or a pandas DataFrame, not {type(source).__name__}.")
     path = Path(source).expanduser()
@@ -37,7 +38,7 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
         with open_file() as file:
             magic = file.read(4)
         if magic == b"PAR1":
-            return read_parquet(open_file, path.name, header)
+            return [read_parquet(open_file, path.name, header)]
         if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
             return read_workbook(open_file, path.name, format, header)
         if magic in _EXCEL_2_TO_4:
@@ -45,7 +46,7 @@ def read_sheet(source: Any, format: Format, header: bool | None) -> Sheet:
                 f"{path} is an Excel file from before Excel 5 (1993), which is too old to read. "
                 "Open it in a spreadsheet program, and save it as xlsx or CSV."
             )
-        return read_delimited(open_file, path.name, format, header)
+        return [read_delimited(open_file, path.name, format, header)]
     except FileNotFoundError:
         raise InputError(f"There is no file {path}.") from None
     except IsADirectoryError:

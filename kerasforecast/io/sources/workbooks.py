@@ -20,16 +20,27 @@ from kerasforecast.io.sources.text_file import Opener
 from kerasforecast.limits import check_limit
 
 
-def read_workbook(open_file: Opener, name: str, format: Format, header: bool | None) -> Sheet:
+def read_workbook(open_file: Opener, name: str, format: Format, header: bool | None) -> list[Sheet]:
     with open_file() as file:
         content = file.read()
     _check_extent(content, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     has_merges = not content.startswith(b"mimetype", 30)  # OpenDocument's are not on offer
-    titles = _titles(book, format, name)
-    page = _only_table(
-        [book.get_sheet_by_name(t, load_merged_cells=has_merges) for t in titles], book.sheet_names, name
-    )
+    asked = _asked_for(book, format, name)
+    titles = asked or _titles(book, shown=True)
+    pages = [book.get_sheet_by_name(title, load_merged_cells=has_merges) for title in titles]
+    if len(asked) > 1:
+        return [_read_page(page, f"{name} ({page.name})", format, header, has_merges) for page in pages]
+    page = _only_table(pages, book.sheet_names, name)
+    sheet = _read_page(page, name, format, header, has_merges)
+    if len(titles) > 1:
+        sheet.notes.add(f"Read the sheet {page.name!r} of {name}.", routine=True)
+    return [sheet]
+
+
+def _read_page(
+    page: CalamineSheet, name: str, format: Format, header: bool | None, has_merges: bool
+) -> Sheet:
     check_size(page.height, page.width, name)
     rows, top = page.to_python(), page.start[0] + 1 if page.start else 1
     head = [[cell_text(cell) for cell in row] for row in rows[: HEAD_ROWS + (format.header_row or 0)]]
@@ -46,21 +57,25 @@ def read_workbook(open_file: Opener, name: str, format: Format, header: bool | N
     sheet.merged = {column: f"row {row + top} of {name}" for column, row in repeated.items()}
     above = head[: layout.start if layout.header is None else layout.header]
     sheet.preamble = [" ".join(filter(None, row)) for row in above if any(row)]
-    if len(titles) > 1:
-        sheet.notes.add(f"Read the sheet {page.name!r} of {name}.", routine=True)
     return tidy(sheet, head, layout, layout.units, header)
 
 
-def _titles(book: CalamineWorkbook, format: Format, name: str) -> list[str]:
-    """The sheets that may hold the table. A hidden one is read only if it is asked for."""
+def _titles(book: CalamineWorkbook, shown: bool) -> list[str]:
     pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
-    shown = [page.name for page in pages if page.visible == SheetVisibleEnum.Visible]
-    if format.sheet is None:
-        return shown
-    found = [page.name for page in pages if key(page.name) == key(str(format.sheet))]
-    if not found and "sheet" not in format.from_training:
-        raise InputError(f"{name} has no sheet {format.sheet!r}. Its sheets are {quoted(shown, 20)}.")
-    return found or shown
+    return [page.name for page in pages if not shown or page.visible == SheetVisibleEnum.Visible]
+
+
+def _asked_for(book: CalamineWorkbook, format: Format, name: str) -> list[str]:
+    """Hidden or not. A slash parts several, as no sheet's name may hold one."""
+    titles, found = _titles(book, shown=False), []
+    for wanted in [] if format.sheet is None else str(format.sheet).split("/"):
+        fitting = [wanted] if wanted in titles else [title for title in titles if key(title) == key(wanted)]
+        if not fitting and "sheet" not in format.from_training:
+            raise InputError(
+                f"{name} has no sheet {wanted!r}. Its sheets are {quoted(_titles(book, True), 20)}."
+            )
+        found += fitting[:1]
+    return list(dict.fromkeys(found))
 
 
 def _only_table(pages: list[CalamineSheet], every_title: list[str], name: str) -> CalamineSheet:
@@ -74,7 +89,10 @@ def _only_table(pages: list[CalamineSheet], every_title: list[str], name: str) -
         raise InputError(f"{name} has no rows of data in sheet {quoted(tried)}.{hint}")
     if len(filled) > 1:
         titles = quoted([page.name for page in filled], 20)
-        raise InputError(f"{name} has tables in the sheets {titles}. Choose one with --sheet.")
+        raise InputError(
+            f"{name} has tables in the sheets {titles}. Choose one with --sheet, or several, as in "
+            f"--sheet '{filled[0].name}/{filled[1].name}'."
+        )
     return filled[0]
 
 

@@ -84,7 +84,9 @@ def _from_column(table: Table, name: str, order: DayOrder) -> pd.DatetimeIndex:
             return times
     if not is_iso and is_clock(table, name):
         raise InputError(f"{name!r} holds times of day but no dates. Name the date's column with --time too.")
-    return parse_times(as_text(cells), order, partial(table.describe, name), table.format.timezone)
+    return parse_times(
+        as_text(cells), order, partial(table.describe, name), table.note, table.format.timezone
+    )
 
 
 def _from_parts(table: Table, names: list[str]) -> pd.DatetimeIndex:
@@ -123,5 +125,6 @@ def _time_of_day(table: Table, name: str, seconds: int) -> np.ndarray:
     text = pc.replace_substring_regex(text, r"^\d{4}-\d\d-\d\d[ T]?", "0")
     text = pc.replace_substring_regex(text, r"^0(\d\d)", r"\1")
     dated = pc.if_else(matches(text, NO_VALUE), "", pc.binary_join_element_wise("1970-01-01", text, " "))
-    clock = wall_ticks(parse_times(dated, DayOrder(), partial(table.describe, name), table.format.timezone))
+    describe = partial(table.describe, name)
+    clock = wall_ticks(parse_times(dated, DayOrder(), describe, table.note, table.format.timezone))
     return np.where(clock == NAT, np.nan, clock)

@@ -14,7 +14,7 @@ from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.numbers import NO_VALUE, PLAIN, matches
 from kerasforecast.io.parsing.times import LOOKS_LIKE_CLOCK, LOOKS_LIKE_DATE
 from kerasforecast.io.parsing.zones import check_zone
-from kerasforecast.io.sources.open import read_sheet
+from kerasforecast.io.sources.open import read_source
 from kerasforecast.io.sources.sheet import Cells, Sheet, as_text, check_size, is_blank
 from kerasforecast.io.tables.contents import Contents
 from kerasforecast.io.tables.joining import drop_empty_rows, join
@@ -42,7 +42,7 @@ def read_sheets(source: Any, format: Format, header: bool | None = True) -> list
         check_zone(format.timezone)
     sheets: list[Sheet] = []
     for one in source if isinstance(source, list | tuple) else [source]:
-        sheets.append(read_sheet(one, format, header))
+        sheets += read_source(one, format, header)
         check_size(sum(len(sheet.records) for sheet in sheets), len(sheets[-1].columns), "The input")
     if not sheets:
         raise InputError("No file was given.")
@@ -151,6 +151,8 @@ class Table:
 
     def add_file_column(self, name: str, labels: list[str]) -> None:
         """A further column, in which each row has the label of its file."""
+        if len(labels) < len(self._contents.sheets):  # several sheets of a workbook
+            labels = [sheet.name for sheet in self._contents.sheets]
         self._columns[name] = pa.array(labels).take(self.files)
         self.names.append(name)
 

@@ -37,7 +37,7 @@ def read_plan(source: Any, field: Field, months: int | None = None) -> tuple[Fie
         return field, None
     if source is None:
         warn(
-            f"No plan was given with --future, so {quoted(columns.known)} carry on as in {field.months[-1]}."
+            f"No plan was given with --future, so the future keeps {quoted(columns.known)} as in {field.months[-1]}."
         )
         return field, np.full((len(field.wells), field.horizon, len(columns.known)), np.nan, "float32")
 

@@ -101,3 +101,43 @@ def test_pairs_that_are_all_in_order_ask_for_their_direction(read, ids):
 
 def test_chains_and_trees_are_in_order_by_nature(read):
     assert len(read(lines((node // 2, node) for node in range(2, 40))).edges) == 38
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"18 9\n{lines(RING)}",
+        "| source | target |\n|---|---|\n" + "".join(f"| {a} | {b} |\n" for a, b in RING),
+        " source | target\n-----+-----\n" + "".join(f" {a} | {b}\n" for a, b in RING) + "(18 rows)\n",
+        "#a.py\n# GMT Mon Jan  1 10:00:00 2024\n# \n"
+        + "".join(f"{n} {(n + 1) % 9} {(n + 4) % 9}\n" for n in range(9)),
+    ],
+    ids=["edges counted first", "Markdown", "psql", "networkx's adjacency list"],
+)
+def test_what_programs_print_around_a_list_is_no_edge(read, text):
+    graph = read(text)
+    assert (len(graph), {(int(a), int(b)) for a, b in graph.ids[graph.edges]}) == (9, set(RING))
+
+
+@pytest.mark.parametrize(
+    ("text", "advice", "options"),
+    [
+        (
+            lines((f"{100 + row} {a}", b) for row, (a, b) in enumerate(RING)),
+            "source=2",
+            {"source": "2", "target": "3"},
+        ),
+        (lines(((f"n{a}", f"n{b}") for a, b in RING), "0 1\n"), "header_row=1", {"header_row": 1}),
+    ],
+    ids=["times first", "numbered headings"],
+)
+def test_a_doubtful_list_stops_with_advice_that_works(read, text, advice, options):
+    with pytest.raises(InputError, match=advice):
+        read(text)
+    assert (len(graph := read(text, weighted=False, **options)), len(graph.edges)) == (9, 18)
+
+
+@pytest.mark.parametrize("name", ["edges.txt", "edges.adjlist"])
+def test_a_multiline_adjacency_list_is_refused(read, name):
+    with pytest.raises(InputError, match="dict"):
+        read("0 2\n1 {}\n2 {}\n1 1\n2 {}\n2 0\n", name)

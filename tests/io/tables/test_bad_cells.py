@@ -52,6 +52,9 @@ def test_a_usual_code_far_from_the_rest_is_missing(low, high, code, count):
         readings(1470, 1490, 0),
         readings(90, 99.8, 99.9, 40, 1),
         readings(0, 20_000, 9999, 1),
+        readings(0, 2, 100, 40),
+        readings(-1, 1, 1480, 40),
+        readings(1170, 1230, -0.3, 40),
         np.tile([-1.0, 0, 1], 50),
         np.tile([0.0, -200, -100], 50),
     ],
@@ -61,7 +64,8 @@ def test_real_values_stay(values):
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "code"), [(0, 6000, 9999), (0, 20_000, 9999), (0, 100, -1), (0, 8, 99)]
+    ("low", "high", "code"),
+    [(0, 6000, 9999), (0, 20_000, 9999), (0, 100, -1), (0, 8, 99), (70, 80, -40), (0, 9, 8888)],
 )
 def test_what_could_be_either_is_asked_about(low, high, code):
     columns = {"x": readings(low, high, code)}

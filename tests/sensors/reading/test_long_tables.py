@@ -306,3 +306,32 @@ def test_any_log_is_read_or_refused_but_never_crashes(entries, resample, series)
         with contextlib.suppress(InputError):
             readings = read(long, like, **options)
             assert len(readings.frame) == len(readings.times) == len(readings.stretch) > 0
+
+
+@pytest.mark.parametrize(
+    ("heading", "good", "bad"),
+    [
+        ("State", "Good", "Bad Input"),
+        ("Flag", "", "BAD"),
+        ("StatusCode", "0x00000000", "0x80310000"),
+        ("Qualität", "Gut", "Schlecht"),
+        ("PercentGood", 100, 0),
+    ],
+)
+def test_quality_is_known_by_its_heading_or_its_words(heading, good, bad):
+    long = melted(plant()).assign(**{heading: [bad if row == 7 else good for row in range(120)]})
+    assert np.argwhere(read(long, target="temp").frame.isna()).tolist() == [[7, 0]]
+
+
+def test_a_loggers_own_events_and_a_stray_stamp_are_left_out():
+    long = melted(plant()).astype({"time": str})
+    events = pd.DataFrame({"tag": ["$RT_OFF$", "$RT_COUNT$"], "time": [str(START), "121"], "value": 0})
+    readings = read(pd.concat([long, events]), target="temp")
+    assert_frame_equal(readings.frame, read(long, target="temp").frame)
+    assert "'121' in column 'time'" in " ".join(readings.notes.unusual)
+
+
+@pytest.mark.parametrize("code", [-1, -200, -9999])
+def test_a_sensor_that_is_dead_all_through_a_short_later_file_is_missing(code):
+    later = read(plant()[-5:].assign(flow=code), like=read(plant(), target="temp"))
+    assert later.frame["flow"].isna().all()

@@ -168,3 +168,66 @@ def test_a_plan_keeps_its_new_well_and_reaches_as_far_as_it_covers(table):
         planned, values = read_plan(plan, field, 12)
     assert planned.wells[-1] == "NEW"
     np.testing.assert_array_equal(values[planned.wells.index("I"), :, 0], [5] * 4)
+
+
+def test_a_total_is_found_among_wells_that_decline_nearly_alike(table):
+    decline = np.exp(-0.02 * np.tile(np.arange(24), 5)) * (table["whp"] / 5 + 80)
+    table["oil"] = (table["well"].map({"A": 30, "B": 19, "C": 14, "D": 25, "I": 0}) * decline).round(1)
+    table = table.replace({"well": {"A": "Total-1"}})
+    foot = pd.DataFrame({"oil": [table["oil"].sum()]})
+    field = read(pd.concat([table, summed(table, ["Total-1", *"BCD"], "Brent"), foot]))
+    assert sorted(field.wells) == ["B", "C", "D", "I", "Total-1"]
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [("basis", ["Gross", "Net"]), ("kind", ["Metered", "Allocated"]), ("Amendment", [0, 1])],
+)
+def test_two_accounts_of_one_volume_are_not_added_up(table, column, words):
+    both = [
+        table.assign(oil=table["oil"] * share, **{column: word})
+        for word, share in zip(words, (1, 0.8), strict=True)
+    ]
+    with pytest.raises(InputError, match="differ.*`repeats`"):
+        read(pd.concat(both))
+
+
+def test_a_stray_date_costs_its_row_but_stops_a_plan(table):
+    field = read(table, known="injection")
+    table["date"] = table["date"].astype(str).mask(table.index == 5, "2020-06-31")
+    stray = read(table)
+    assert {(well, month) for well, month, _ in blanks(stray)} == {("A", 5)}
+    assert "'2020-06-31' in column 'date' on row 5" in " ".join(stray.notes.unusual)
+    with pytest.raises(InputError, match="has no date"):
+        read_plan(table, field)
+
+
+def test_a_well_that_is_respelled_halfway_is_questioned(table):
+    table["well"] += "-1"
+    with pytest.raises(InputError, match="'A-1' and 'a1' look like one well"):
+        read(table.assign(well=table["well"].mask(table.index.isin(range(12, 24)), "a1")))
+    assert len(read(table.replace({"well": {"B-1": "a1"}})).wells) == 5
+
+
+def test_tables_with_a_column_for_each_month_or_each_well_and_fluid(table, tmp_path):
+    table = table[["well", "date", "oil", "injection"]].replace({"well": {"I": "I1"}})
+    long = table.melt(["well", "date"], var_name="fluid").query("value > 0")
+    by_month = long.pivot(index=["well", "fluid"], columns="date", values="value")
+    by_month = by_month.set_axis(MONTHS.strftime("%b-%y"), axis=1).assign(Total=1e5)
+    by_well = long.assign(name=long["well"] + "1_" + long["fluid"].str[:3]).pivot(
+        index="date", columns="name", values="value"
+    )
+    with pd.ExcelWriter(tmp_path / "field.xlsx") as book:
+        for fluid in ("oil", "injection"):
+            by_month.xs(fluid, level="fluid").to_excel(book, sheet_name=fluid)
+    sheets = {"sheet": "oil/injection", "wide": ["oil", "injection"]}
+    for field in (read(by_month.reset_index()), read(tmp_path / "field.xlsx", **sheets), read(by_well)):
+        assert list(field.totals_read.values()) == pytest.approx(table[["oil", "injection"]].sum().tolist())
+        assert (field.producers.sum(), field.injectors.sum(), len(field.months)) == (4, 1, 24)
+    with pytest.raises(InputError, match="a column for each date.*`wide="):
+        read(tmp_path / "field.xlsx", sheet="oil")
+
+
+def test_a_column_of_row_numbers_is_no_well(table):
+    wide = table.pivot(index="date", columns="well", values="oil").reset_index().assign(No=range(1, 25))
+    assert "No" not in read(wide, wide="oil").wells

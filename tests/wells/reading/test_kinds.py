@@ -175,3 +175,11 @@ def test_a_simulators_short_first_steps_stay_in_their_month():
     field = read(dates, WOPR=10.0)
     assert str(field.months[0]) == "2020-01"
     np.testing.assert_allclose(field.column("WOPR")[0], 10 * DAYS[:-1])
+
+
+@pytest.mark.parametrize(("heading", "whole"), [("Uptime", 1), ("On stream (%)", 100)])
+def test_a_share_of_time_on_stream_turns_such_rates_into_volumes(heading, whole):
+    share = np.resize([1, 0.5, 0.9, 0.3], 24)
+    for rates in (RATES, RATES * share):  # per day on stream, and per calendar day
+        field = read(**{"Oil rate": rates, heading: share * whole})
+        np.testing.assert_allclose(field.column("Oil rate")[0], RATES * share * DAYS, rtol=1e-6)

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
-from html.entities import html5
 from itertools import chain
 from typing import Any
 
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.files import GraphFile
 from kerasforecast.io.graphs.formats.records import Records, chosen
+from kerasforecast.io.graphs.formats.words import unescaped
 from kerasforecast.io.graphs.graph import Listing
 
-_ENTITY = re.compile(r"&(?:#(\d{1,7})|#[xX]([0-9a-fA-F]{1,6})|(\w{1,32}));")
 _COMMENT = re.compile(r'(?m)^((?:[^"#\n]++|"[^"\n]*+")*+)#.*')
 _ID_NAMES = ("name", "label")
 _YES = ("1", "true")
@@ -118,11 +117,4 @@ def _typed(id: str) -> int | str:
 
 
 def _text(token: str) -> str:
-    return _ENTITY.sub(_character, token.removeprefix('"'))
-
-
-def _character(entity: re.Match[str]) -> str:
-    if entity[3]:
-        return html5.get(f"{entity[3]};", entity[0])
-    code = int(entity[1]) if entity[1] else int(entity[2], 16)
-    return chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else entity[0]
+    return unescaped(token.removeprefix('"'))

@@ -31,6 +31,10 @@ def read_sif(file: GraphFile) -> Listing:
 def read_adjacency_list(file: GraphFile) -> Listing:
     """A line holds a node and its targets."""
     lines = read_lines(file, "#")
+    lines.refuse(
+        np.flatnonzero(matches(lines.text, r" \{('.*)?\}$")),
+        "has a dict among its nodes. Save the graph with write_edgelist.",
+    )
     return _fans(file, words := _python_words(lines.text), words.place >= 0, EdgeValues())
 
 

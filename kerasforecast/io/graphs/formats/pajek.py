@@ -12,7 +12,7 @@ from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
 from kerasforecast.io.graphs.edge_values import EdgeValues
 from kerasforecast.io.graphs.files import GraphFile
-from kerasforecast.io.graphs.formats.words import Lines, Words, as_numbers, read_lines
+from kerasforecast.io.graphs.formats.words import Lines, Words, as_numbers, read_lines, unescaped
 from kerasforecast.io.graphs.graph import Listing, best_ids
 from kerasforecast.io.parsing.numbers import matches
 from kerasforecast.limits import check_limit
@@ -99,7 +99,7 @@ def _vertices(lines: Lines, size: int) -> tuple[pd.Index, list[str]]:
     lines.refuse(np.flatnonzero(places < 0), f"lists a vertex that is not among the {size:,} of *Vertices.")
     labels = np.full(size, "", object)
     labels[places] = np.add(*(found.field(name).to_numpy(False) for name in ("quoted", "bare")))
-    return numbers, labels.tolist()
+    return numbers, list(map(unescaped, labels))
 
 
 def _pairs(section: Section, vertices: pd.Index) -> Links:

@@ -26,7 +26,7 @@ _FORMATS: list[tuple[Reader | str, str | None, str]] = [
     (read_pajek, rf"{_COMMENTS}\*(?:network|vertices|partition)\b", ".net .paj .pajek"),
     (read_gml, rf'{_COMMENTS}(?:[a-z]+\s+(?:"[^"]*"|[\d.]+)\s+){{0,5}}graph\s*\[', ".gml"),
     (lists.read_sif, None, ".sif"),
-    (lists.read_adjacency_list, None, ".adjlist"),
+    (lists.read_adjacency_list, r"#.*\n# GMT .*\n#", ".adjlist"),
     ("a web page or other markup", _MARKUP, ".html .htm .xgmml"),
     ("JSON", r'\s*(?:\{\s*"|\[\s*[\[{"])', ".json .jsonl .cyjs"),
     ("a Graphviz file", rf'{_COMMENTS}(?:strict\s+)?(?:di)?graph\b\s*+(?:\w+|"[^"]*")?\s*\{{', ".dot .gv"),

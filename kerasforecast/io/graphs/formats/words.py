@@ -1,6 +1,8 @@
 """Lines split into words, all at once, for the formats that have a line for each edge or node."""
 
+import re
 from dataclasses import dataclass
+from html.entities import html5
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,7 @@ from kerasforecast.io.graphs.files import GraphFile
 from kerasforecast.io.parsing.numbers import matches
 from kerasforecast.limits import LIMITS, check_limit
 
+_ENTITY = re.compile(r"&(?:#(\d{1,7})|#[xX]([0-9a-fA-F]{1,6})|(\w{1,32}));")
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
@@ -76,3 +79,15 @@ def as_numbers(words: pa.Array) -> np.ndarray:
         words = pc.replace_substring(words, ",", ".")
         numbers = pc.if_else(matches(words, f"^{NUMBER}$"), words, None).cast(pa.float64())
     return numbers.to_numpy(zero_copy_only=False)
+
+
+def unescaped(text: str) -> str:
+    """With entities such as &#233; decoded. Unlike HTML's, they must end in a semicolon."""
+    return _ENTITY.sub(_character, text)
+
+
+def _character(entity: re.Match[str]) -> str:
+    if entity[3]:
+        return html5.get(f"{entity[3]};", entity[0])
+    code = int(entity[1]) if entity[1] else int(entity[2], 16)
+    return chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else entity[0]

@@ -74,7 +74,7 @@ def _headed(table: Table, names: list[str]) -> list[str]:
 
 
 def _only_numbers(table: Table, names: list[str], tag: list[str]) -> list[str]:
-    rest = [name for name in names if name not in tag and not is_quality(name)]
+    rest = [name for name in names if name not in tag and not is_quality(table, name)]
     found = [name for name in rest if table.kind(name) == "number" and not holds_coded_dates(table, name)]
     found = found or [name for name in rest if table.kind(name) == "text"]
     if len(found) != 1:

@@ -1,5 +1,6 @@
 """A long table's rows in order, and how each tag was logged: at a period of its own, or on change."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from kerasforecast.io.tables.table import Table
 from kerasforecast.sensors.reading.spacing import usual_gap
 
 SAMPLE = 2_000  # how many of a tag's first values tell whether it is logged on change
+_EVENT = re.compile(r"\$RT_\w+\$")  # WinCC logs its own stops and counts among the tags
 
 
 @dataclass
@@ -117,5 +119,5 @@ def split_by_tag(
     return {
         name: everything.take(rows)
         for name, rows in zip(tags, np.split(kept, ends), strict=True)
-        if len(rows)
+        if len(rows) and not _EVENT.fullmatch(name)
     }

@@ -15,16 +15,25 @@ from kerasforecast.io.tables.table import Table
 from kerasforecast.sensors.options import SensorOptions
 
 _CODE = re.compile(
-    r"(opc|data|tag|value)?(quality|status|integrity)(code|flag|string|text)?|q|qualität|качество"
+    r"(opc|data|tag|value)?(quality|qual|status|integrity)(code|flag|string|text)?"
+    r"|q|qualit(ät|aet|é|à)|calidad|качество|质量"
 )
-_IS_GOOD = re.compile(r"(is)?(good|valid)|validity")
-_IS_BAD = re.compile(r"(is)?(bad|questionable)")
-_BAD_WORD = r"(?i)bad|uncertain|questionable|doubtful|suspect|fail|fault|error|stale|invalid|timeout|^false$"
+_IS_GOOD = re.compile(r"(is|percent|pct|%)?(good|valid)|validity|confidence")
+_IS_BAD = re.compile(r"(is)?(bad|questionable|error)")
+_VERDICT = r"(?i)^(good|bad|uncertain)"
+_BAD_WORD = (
+    r"(?i)bad|uncertain|questionable|doubtful|suspect|fail|fault|error|stale|invalid|timeout"
+    r"|schlecht|unsicher|mauvais|плох|^(false|b|u|mal[ao]|0x[48]\w{7})$"
+)
 _OPC_GOOD = 192  # OPC's good codes run from here to 255
 
 
-def is_quality(name: str) -> bool:
-    return any(pattern.fullmatch(key(name)) for pattern in (_CODE, _IS_GOOD, _IS_BAD))
+def is_quality(table: Table, name: str) -> bool:
+    """By its heading, or by words such as Good and Bad."""
+    if any(pattern.fullmatch(key(name)) for pattern in (_CODE, _IS_GOOD, _IS_BAD)):
+        return True
+    words = table.sample(name)
+    return 2 * matches(words, _VERDICT).sum() > len(words)
 
 
 def bad_rows(

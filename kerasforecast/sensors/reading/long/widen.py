@@ -55,7 +55,8 @@ def widen(
     )
 
     others = [name for name in table.names if name not in layout.time + layout.tag + layout.value + carried]
-    bad, good = quality.bad_rows(table, list(filter(quality.is_quality, others)), options, layout.good)
+    qualities = [name for name in others if quality.is_quality(table, name)]
+    bad, good = quality.bad_rows(table, qualities, options, layout.good)
     values = _values(table, layout.value, bad)
     layout = _with_rhythms(replace(layout, good=good), logs, values, targets, is_plan=bool(wanted.times))
     until = last_entries([logs[tag] for tag in logs if tag not in known], len(series_names))
@@ -91,7 +92,7 @@ def widen(
     table.note(f"{said}.", routine=True)
     if held := [name for name in logs if name in layout.on_change]:
         table.note(f"Took {quoted(held)} as logged on change: a value stands until the next.", routine=True)
-    if unused := [name for name in others if not quality.is_quality(name) and table.kind(name) != "empty"]:
+    if unused := [name for name in others if name not in qualities and table.kind(name) != "empty"]:
         table.note(f"Left out {quoted(unused)}: neither tag, time nor value.", routine=True)
     return table.derived(columns, lambda row: f"the row for {stamps[row]}"), layout
 

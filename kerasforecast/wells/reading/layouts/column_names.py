@@ -18,7 +18,7 @@ USUAL = {
 # The likeliest first. A name is preferred to a code, as the other files will use it too.
 WELL_NAMES = [r"well", r"well(bore)?name", r".*well(bore)?name", r"wellbore"]
 WELL_CODES = [r".*well(bore)?(id|code|no|num|number)", r"uwi|uniqueid|(api|uwi){1,2}(no|num|number|1[024])?"]
-ANY_NAMES = [r"series", r"name", r"wg?names?", r"entity(name)?"]
+ANY_NAMES = [r"series", r"name", r"wg?names?", r"(entity|injector|producer)(name|id)?"]
 ELAPSED = ("time", "days", "years")  # a simulator's count since its start
 
 

@@ -37,15 +37,15 @@ def open_files(
     sheets = read_sheets(source, format)
     measures = listed(options.wide)
 
-    groups: dict[Any, list[Sheet]] = {}  # by headings, or by its number for a file with no well column
+    groups: dict[Any, list[Sheet]] = {}  # by headings, or by its number for a file that is not long
     for number, sheet in enumerate(sheets):
         alike = (frozenset(map(key, sheet.headings or [])), is_injection_file(sheet.name))
         groups.setdefault(alike if _is_long(sheet, well) else number, []).append(sheet)
     others = [number for number in groups if isinstance(number, int)]
     if measures and not plan and len(measures) != len(others) and (others or not trained):
         raise InputError(
-            f"Give --wide once for each file that has a column for each well, in the files' order. There are "
-            f"{len(others)} such files, and --wide names {quoted(measures)}."
+            f"Give --wide once for each file that has a column for each well or month, in the files' order. "
+            f"There are {len(others)} such files, and --wide names {quoted(measures)}."
         )
 
     opened = []
@@ -54,21 +54,23 @@ def open_files(
         blank_words(table, options.missing)
         # An option that names a column need fit only one of several kinds of file.
         must = not trained and len(groups) == 1
-        when = _date_columns(table, date, must)
         named = table.find(well) if well and (must or table.has(well)) else None
-        if isinstance(group, int):
-            measure = measures[0 if plan else others.index(group)] if measures else None
-            table = _as_long(table, when, measure, listed(options.ignore), day_first)
-            opened.append(Rows(table, wide.WELL, [wide.DATE], np.zeros(len(table), int)))
+        measure = measures[0 if plan else others.index(group)] if measures and group in others else None
+        if wide.has_dated_columns(table.names):
+            named = named or (_well_column(table) if well_columns(table) else table.names[0])
+            table, when = wide.by_dates(table, named, measure), [wide.DATE]
         else:
-            files = np.arange(len(members)).repeat([len(sheet.records) for sheet in members])
-            opened.append(Rows(table, named or _well_column(table), when, files, day_first))
+            when = _date_columns(table, date, must)
+            if group in others:
+                table = _as_long(table, when, measure, listed(options.ignore), day_first)
+                named, when = wide.WELL, [wide.DATE]
+        opened.append(Rows(table, named or _well_column(table), when, day_first, plan))
     return opened
 
 
 def _is_long(sheet: Sheet, well: str | None) -> bool:
     """'Well' may also stand in the corner of a wide table, over its dates."""
-    return any(
+    return not wide.has_dated_columns(sheet.headings or []) and any(
         names_wells(heading) or (well is not None and key(heading) == key(well))
         for heading, cells in zip(sheet.headings or [], sheet.columns, strict=False)
         if not len(cells) or not matches(as_text(cells[-9:]), r"^\d{4}-\d\d-\d\d( |T|$)").all()

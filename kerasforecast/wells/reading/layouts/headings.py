@@ -31,18 +31,21 @@ _SHORT = {
     **dict.fromkeys(["cal", "calndr"], "calendar"),
     **dict.fromkeys(["prod", "prd", "production", "produced"], "produced"),
     **dict.fromkeys(["producing", "prdcg", "operating", "flowing", "online"], "stream"),
-    **dict.fromkeys(["cum", "cumul", "cuml", "accumulated", "ytd", "todate"], "cumulative"),
+    **dict.fromkeys(["cum", "cumul", "cuml", "acc", "accumulated", "ytd", "ltd", "todate"], "cumulative"),
     **dict.fromkeys(["vol", "volumes"], "volume"),
     **dict.fromkeys(["monthly", "mon", "mo"], "month"),
     **dict.fromkeys(["days", "d"], "day"),
     **dict.fromkeys(["hours", "hrs", "hr", "h"], "hour"),
     **dict.fromkeys(["yr", "annum"], "year"),
-    **dict.fromkeys(["daily", "rates"], "rate"),
+    **dict.fromkeys(["daily", "dly", "rates"], "rate"),
     **{f"b{letter}pd": f"{fluid} bbl rate" for letter, fluid in _LETTERS.items()},
+    **{f"{letter}rat": f"{fluid} rate" for letter, fluid in _LETTERS.items()},
     **{f"cd{letter}r": f"{fluid} calendar day rate" for letter, fluid in _LETTERS.items()},
     **{f"pd{letter}r": f"{fluid} stream day rate" for letter, fluid in _LETTERS.items()},
 }
-_FILLERS = "on of per flow well bore net gross total allocated alloc actual reported metered avg average mean"
+_FILLERS = (
+    "on of per flow well bore net gross total allocated alloc actual reported metered avg average mean sc"
+)
 _WORDS = {word: word for word in " ".join([*_SHORT.values(), _FILLERS, "steam"]).split()} | _SHORT
 _UNIT = re.compile(
     r"(?i)(?<![a-z])((?:mill?|bill?|thousand|million|e[369]|10\^?[369])[ _]?)?"
@@ -88,9 +91,14 @@ def read_heading(heading: str) -> Heading:
     return Heading(part, _kind(said), _unit(text), to_daily, weak=weak)
 
 
+def is_uptime_share(heading: str) -> bool:
+    """Such as 'Uptime (%)'. Its values tell whether it is one."""
+    return bool(re.search(r"(?i)up.?time|on.?stream|run.?time|(?<![a-z])wef(f|ac)", heading))
+
+
 def is_plain(text: str) -> bool:
     """Whether it is made of units and the usual words of headings, and so is no well's name."""
-    return None not in _words(text)
+    return bool(VECTOR.fullmatch(text)) or None not in _words(text)
 
 
 def _words(text: str) -> list[str | None]:

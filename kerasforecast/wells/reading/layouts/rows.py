@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kerasforecast.core.wording import key, quoted
+from kerasforecast.core.wording import counted, key, quoted
 from kerasforecast.errors import InputError
+from kerasforecast.io.parsing.times import STRAY_SHARE
 from kerasforecast.io.tables.read_times import read_times
 from kerasforecast.io.tables.table import Table
 from kerasforecast.limits import check_limit
@@ -32,11 +33,8 @@ class Column:
 class Rows:
     """`at` are the table's rows that are kept; `names`, `well` and `times` have an entry for each."""
 
-    def __init__(
-        self, table: Table, well: str, date: list[str], files: np.ndarray, day_first: bool | None = None
-    ) -> None:
+    def __init__(self, table: Table, well: str, date: list[str], day_first: bool | None, plan: bool) -> None:
         self.table, self.well_column, self.date_columns = table, well, date
-        self.files = files  # for each of the table's rows, a number for its file
         self.columns = {
             name: Column(name, read_heading(with_unit(table, name)))
             for name in table.names
@@ -51,9 +49,7 @@ class Rows:
         self.at, self.names, self.times = np.arange(len(table)), names, times.tz_localize(None).as_unit("us")
         self.keep(np.ones(len(table), bool))
         self._drop_named_totals(marked)
-        for row in np.flatnonzero(self.times.isna())[:1]:
-            lack = f"Well {self.names[row]!r} has no date" if self.names[row] else "There is no well name"
-            raise InputError(f"{lack} at {self.place(row)}. Fill it in, or remove the row if it is a total.")
+        self._drop_undated(0 if plan else STRAY_SHARE)
         check_limit("wells", len(self.wells))
         self._settle_weak_headings()
         self._spread_fluids()
@@ -127,11 +123,22 @@ class Rows:
     def _drop_named_totals(self, marked: np.ndarray) -> None:
         totals = np.array([is_total(name) for name in self.wells])[self.well]
         totals &= ~totals.all()  # a file of the field's total alone is one series
+        totals |= (self.names == "") & self.times.isna()  # a spreadsheet's sum under the table
         if marked.any():
             # An operator may be called Total, so such a row must lack a well or a date, or repeat both.
             keys = pd.MultiIndex.from_arrays([self.well, self.times.asi8])
             totals |= marked & ((self.names == "") | self.times.isna() | keys.isin(keys[~marked]))
         self.skip_totals(totals & ~totals.all())
+
+    def _drop_undated(self, most: float) -> None:
+        """`most` is the share of the rows that may be lost."""
+        if (undated := self.times.isna()).any():
+            row = int(undated.argmax())
+            fault = f"Well {self.names[row]!r} has no date at {self.place(row)}."
+            if undated.mean() > most:
+                raise InputError(f"{fault} Fill it in, or remove the row if it is a total.")
+            self.table.note(f"{fault} Left out {counted(undated.sum(), 'such row')}.")
+            self.keep(~undated)
 
     def _check_clock(self, times: pd.DatetimeIndex) -> None:
         """Midnight east of Greenwich is the day before in UTC, which may lie in the month before."""

@@ -7,7 +7,7 @@ import numpy as np
 _WORDS = r"(sub|grand)?[ -]?totals?|sum|summe|gesamt|totale?s|итого|всего|合计|总计|小计"
 TOTAL = re.compile(rf"(?i)(?<![^\W_])({_WORDS})(?![^\W_])|^\W*all( \w+s)?\W*$")
 _GROUP = re.compile(r"(?i)\W*((whole |full )?field|average|mean)\W*")
-_WELL_OF_TOTAL = re.compile(r"(?i)total (?!for|of|pad|platform|block|group|area|zone|[-:(]).*\d.*")
+_WELL_OF_TOTAL = re.compile(r"(?i)total( (?!for|of|pad|platform|block|group|area|zone|[-:(]).*|[-_])\d.*")
 LEAST_MONTHS = 6
 MOST_PARTS = 300  # wells among which a subtotal's parts are looked for in any order
 
@@ -20,8 +20,8 @@ def is_total(name: str) -> bool:
 def sums_of_others(values: np.ndarray, names: list[str], thorough: bool) -> np.ndarray:
     """Which series of [series, months] add up those just before or after them, or if `thorough`, any.
 
-    Unless its name is blank or suspect, it must have parts whose shares vary: of three steady
-    injectors, one may well take as much as the other two.
+    Unless its name is blank or suspect, it must have parts whose shares vary far more than the sum is
+    off: of three steady injectors, one may well take as much as the other two.
     """
     suspect = [not name or bool(TOTAL.search(name)) for name in names]
     found = np.zeros(len(values), bool)
@@ -34,12 +34,13 @@ def sums_of_others(values: np.ndarray, names: list[str], thorough: bool) -> np.n
         pieces = values[parts[values[parts].any(axis=1)]][:, months]
         if len(pieces) < 2 or months.sum() < LEAST_MONTHS:
             return False
-        close = (
-            np.abs(pieces.sum(axis=0) - whole[months]) <= 1e-3 * whole[months] + rounding * len(pieces) ** 0.5
-        )
-        shares = pieces[:, close] / whole[months][close]
-        exact = np.median(whole[months]) > 100 * rounding * len(pieces) ** 0.5
-        return close.mean() >= 0.9 and bool(suspect[series] or (exact and shares.std(axis=1).max() > 0.01))
+        shares, slack = pieces / whole[months], rounding * len(pieces) ** 0.5 / whole[months]
+        off = np.abs(shares.sum(axis=0) - 1)
+        close = off <= 1e-3 + slack
+        if close.mean() < 0.9:
+            return False
+        least = min(0.01, 1e-4 + 5 * off[close].mean() + 2 * np.median(slack))
+        return suspect[series] or bool(np.median(slack) < 0.01 and shares[:, close].std(axis=1).max() > least)
 
     for order in (np.arange(len(values)), np.arange(len(values))[::-1]):
         order = order[~found[order]]

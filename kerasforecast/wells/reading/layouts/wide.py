@@ -1,4 +1,4 @@
-"""Tables with no column of well names: a column for each well, or a file for each."""
+"""Tables that are not long: a column for each well or for each month, or a file for each well."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from kerasforecast.core.wording import quoted
 from kerasforecast.errors import InputError
+from kerasforecast.io.sources.header_detection import cell_kind
 from kerasforecast.io.sources.sheet import Cells, Sheet
 from kerasforecast.io.tables.table import Table
 from kerasforecast.io.tables.time_columns import calendar_part
@@ -39,7 +40,12 @@ def by_headings(table: Table, names: list[str]) -> Places:
 
 
 def by_name(table: Table, names: list[str], measure: str) -> Places:
-    wells = [name for name in names if plain(name) not in ELAPSED]
+    counting = np.arange(len(table))
+    wells = [
+        name
+        for name in names
+        if plain(name) not in ELAPSED and not any((table.numbers(name) == counting + n).all() for n in (0, 1))
+    ]
     return {name: (_without_unit(_as_typed(table, name))[0], measure) for name in wells}
 
 
@@ -94,6 +100,34 @@ def melted(table: Table, names: list[str], places: Places, times: pd.DatetimeInd
     return long
 
 
+def has_dated_columns(headings: list[str]) -> bool:
+    dated = sum(cell_kind(heading) == "time" for heading in headings)
+    return dated >= 3 and 2 * dated > len(headings) - 10
+
+
+def by_dates(table: Table, well: str, measure: str | None) -> Table:
+    """The long table of one with a column for each month. Without a `measure`, a column names the fluids."""
+    dates = [name for name in table.names if cell_kind(name) == "time"]
+    labels = [
+        name for name in table.names if name == well or (name not in dates and table.kind(name) == "text")
+    ]
+    if not measure and not any(read_heading(cell).part for name in labels for cell in {*table.text(name)}):
+        raise InputError(
+            f"{table.name} has a column for each date. Say what they hold, such as --wide 'oil'."
+        )
+    rows, dated = np.divmod(np.arange(len(table) * len(dates)), len(dates))
+    columns: list[Cells] = [table.cells(name).take(rows) for name in labels]
+    columns += [pa.array(dates).take(dated), np.column_stack([table.numbers(name) for name in dates]).ravel()]
+
+    def locate(record: int) -> str:
+        line = table.place(int(rows[record])).removesuffix(f" of {table.name}")
+        return f"{line}, under {dates[dated[record]]!r},"
+
+    headings = [*labels, DATE, measure or "value"]
+    sheet = Sheet(table.name, headings, columns, np.arange(len(rows)), locate, notes=table.notes)
+    return Table([sheet], table.format)
+
+
 def _without_unit(name: str) -> tuple[str, str]:
     found = re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]", name)
     return (found[1], found[2]) if found and is_plain(found[2]) else (name, "")
@@ -136,11 +170,12 @@ def _pairs(headings: dict[str, str]) -> Places:
     cuts = {name: _cuts(_without_unit(heading)[0]) for name, heading in headings.items()}
     places = {}
     for name, each in cuts.items():
-        # 'Inj 1' and 'WI-2' are wells.
-        fitting = [cut for cut in each if read_heading(cut[1]).part and plain(cut[1]) not in ("inj", "wi")]
+        fitting = [cut for cut in each if read_heading(cut[1]).part]
         if fitting := [cut for cut in fitting if is_plain(cut[1]) and not is_plain(cut[0])]:
             places[name] = max(fitting, key=lambda cut: len(cut[1]))
-    if max(Counter(measure for _, measure in places.values()).values(), default=0) < 2:
+    # By themselves, 'Inj 1' and 'WI-2' are wells.
+    measures = Counter(measure for _, measure in places.values() if plain(measure) not in ("inj", "wi"))
+    if max(measures.values(), default=0) < 2:
         return {}
     wells = {well for well, _ in places.values()}
     others = {name: cut for name, each in cuts.items() for cut in each if cut[0] in wells}

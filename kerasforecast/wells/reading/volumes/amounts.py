@@ -1,11 +1,13 @@
 """From one table's numbers to the volume of each well in each of its periods."""
 
+import re
+
 import numpy as np
 
 from kerasforecast.core.wording import key, quoted
 from kerasforecast.errors import InputError
 from kerasforecast.wells.data import CALENDAR_RATE, CUMULATIVE, STREAM_RATE, VOLUME
-from kerasforecast.wells.reading.layouts.headings import RATE
+from kerasforecast.wells.reading.layouts.headings import RATE, is_uptime_share
 from kerasforecast.wells.reading.volumes.cells import PLAN, TRAINING, Cells
 from kerasforecast.wells.reading.volumes.kinds import Kinds, dated_at_end, rate_basis, unsaid_kind
 from kerasforecast.wells.reading.volumes.periods import DAY, MONTH, STEP, Stamps, find_periods, month_of
@@ -64,19 +66,30 @@ class Amounts:
 
     def _days_on(self) -> np.ndarray:
         """For each row. Where they went unrecorded, as they often do for injectors, the whole period."""
-        if self.columns.days_on not in self.cells.sources:
+        if (days := self._days_given()) is None:
             return self._length
-        days = self.cells[self.columns.days_on] / self.full_day
         recorded = np.bincount(self.rows.well, days > 0) > 0
         return np.where(recorded[self.rows.well] & ~np.isnan(days), days, self._length)
+
+    def _days_given(self) -> np.ndarray | None:
+        """From the time on stream or else its share, as a fraction or in percent."""
+        if self.columns.days_on in self.cells.sources:
+            return self.cells[self.columns.days_on] / self.full_day
+        for name, column in self.rows.columns.items():
+            if is_uptime_share(name) and self.rows.holds[column.source] == "number":
+                share = self.rows.numbers(column)[self.rows.at]
+                whole = 1 if np.mean(share > 1) < 0.05 else 100 * bool(re.search("(?i)%|percent|pct", name))
+                if whole:
+                    return np.where((share >= 0) & (share <= whole), share / whole, np.nan) * self._length
+        return None
 
     def _settle_rates(self) -> None:
         if unsure := [name for name, kind in self.kinds.items() if kind == RATE]:
             uptime = self._days_on()[self.stamps.row] / self.periods.length
             basis = rate_basis(self.cells, unsure[0], self.stamps, uptime, self.periods.cadence)
             self.kinds |= dict.fromkeys(unsure, basis)
-        if self.columns.days_on not in self.cells.sources:
-            for name in [name for name in self.columns.produced if self.kinds.get(name) == STREAM_RATE]:
+        for name in self.columns.produced:
+            if self.kinds.get(name) == STREAM_RATE and self._days_given() is None:
                 raise InputError(
                     f"{name!r} is a rate per day on stream, but {self.rows.table.name} lacks those days. "
                     "Name their column with --days-on."

@@ -1,5 +1,6 @@
 """From the periods of one or several tables to an array of wells by months."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,6 +57,7 @@ def by_month(tables: list[Amounts], names: list[str], columns: WellColumns, note
         own, share = _spread(table, months, columns)
         filling[places] = np.where(np.isnan(own), filling[places], share)
         values[places] = _joined(values[places], own, table, months, columns)
+    _check_spellings(wells, values)
     totals = np.nansum(values, axis=(0, 1))
     if len(tables) > 1 and columns.injection in names:
         # A well that was converted has the rest of that month in the other file.
@@ -190,6 +192,18 @@ def _note_filling(filling: np.ndarray, wells: pd.Index, notes: Notes) -> None:
         notes.add(f"Some days are not reported in {which(short)}. They count at the rate of the other days.")
     if (few := share < LEAST_SHARE).any():
         notes.add(f"Took {which(few)} as not reported, as under a quarter of the days have a value.")
+
+
+def _check_spellings(wells: pd.Index, values: np.ndarray) -> None:
+    """A well that is respelled halfway would be one that closed and another that opened."""
+    bare = [" ".join(re.findall(r"\d+|[^\d\s_-]+", well.casefold())) for well in wells]
+    alike = pd.Series(np.arange(len(wells)), bare)
+    for _, places in alike[alike.index.duplicated(keep=False)].groupby(level=0):
+        if (values[places] > 0).any(axis=-1).sum(axis=0).max() == 1:
+            raise InputError(
+                f"{quoted(list(wells[places]))} look like one well, as they never flow in the same month. "
+                "Spell them alike or, if they are different wells, less alike."
+            )
 
 
 def _check_strays(tables: list[Amounts]) -> None:

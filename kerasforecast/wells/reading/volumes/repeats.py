@@ -11,8 +11,9 @@ from kerasforecast.wells.reading.layouts.rows import Rows
 from kerasforecast.wells.reading.volumes.cells import PLAN, Cells
 
 VERSIONS = re.compile(
-    r"(?i)scenario|case|version|revision|real(i[sz]ation)?|run"
-    r"|actuals?|forecast|budget|original|amended|revised|preliminary|final"
+    r"(?i)(scenario|case|version|rev(ision)?|amend(ment)?|real(i[sz]ation)?|run|iter(ation)?|ensemble|owner"
+    r"|partner)[ _]?(id|no|number|name)?|actuals?|forecast|budget|plan(ned)?|original|amended|revised"
+    r"|corrected|preliminary|provisional|final|gross|net|metered|measured|allocated|estimated?|simulated|p[159]0"
 )
 HABIT = 3  # a well with that many split periods has parts, such as zones; one with fewer, corrections
 WELL, PERIOD, STAMP = 0, 1, 2  # keys that no heading can clash with
@@ -35,11 +36,8 @@ def settle_repeats(cells: Cells, period: np.ndarray) -> list[str]:
             keys[name] = label
     labels = list(keys.columns[2:])
     if cells.use != PLAN:  # a month may come in two halves, unless two files each date it their own way
-        one_file = (
-            pd.Series(rows.files[rows.at[shared]]).groupby([keys[WELL], keys[PERIOD]]).transform("nunique")
-            == 1
-        )
-        keys[STAMP] = rows.times.asi8[shared] * one_file
+        files = pd.Series(rows.table.files[rows.at[shared]]).groupby([keys[WELL], keys[PERIOD]])
+        keys[STAMP] = rows.times.asi8[shared] * (files.transform("nunique") == 1)
 
     if repeats:
         dropped = keys[[WELL, PERIOD]].duplicated(keep="last").to_numpy() & (repeats == "last")
@@ -71,7 +69,7 @@ def _copies(cells: Cells, shared: np.ndarray, keys: pd.DataFrame) -> np.ndarray:
     clash = clash.reindex(keys.index, fill_value=False).to_numpy()
 
     # Exports that overlap give copies, or rows in different files. The others may be a well's parts.
-    files = pd.Series(rows.files[rows.at[shared]][clash]).groupby(group[clash]).nunique()
+    files = pd.Series(rows.table.files[rows.at[shared]][clash]).groupby(group[clash]).nunique()
     versions = any(_holds_versions(rows, name) for name in _tellers(rows))
     if not (in_plan or versions or (files > 1).any() or given[copies].any(axis=None)):
         clash = (
@@ -88,7 +86,7 @@ def _copies(cells: Cells, shared: np.ndarray, keys: pd.DataFrame) -> np.ndarray:
 
 
 def _holds_versions(rows: Rows, name: str) -> bool:
-    """Scenarios, or 'Actual' and 'Budget', are no parts of a well."""
+    """Scenarios, owners, 'Actual' and 'Budget', or 'Gross' and 'Net' are no parts of a well."""
     cells = pd.unique(rows.table.text(name))
     return len(cells) > 1 and any(map(VERSIONS.fullmatch, [name, *cells]))
 

@@ -229,3 +229,8 @@ def test_what_is_no_graph_stops_with_its_cause(read, name, text, message):
 def test_where_a_block_ends_makes_no_difference(read, monkeypatch, name, text):
     monkeypatch.setattr(files, "BLOCK", 2)
     assert pairs_of(read(text, name)) == "12 21 23 32"
+
+
+def test_pajek_writes_letters_as_entities(read):
+    graph = read('*Vertices 2\n1 "&#268;op"\n2 "R&D"\n*Arcs\n1 2\n', "names.net")
+    assert set(graph.ids) == {"Čop", "R&D"}
