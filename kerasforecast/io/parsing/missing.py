@@ -126,7 +126,7 @@ def _unusual_codes(values: np.ndarray, span: Sequence[float]) -> Iterator[float]
             low, high = min([rest.min(), *span]), max([rest.max(), *span])
             is_varied = len(np.unique(rest[:: len(rest) // 1000 + 1])) >= 10
             # A valve or a motor idles near zero, and runs at one setting.
-            is_setting = low <= 0 < end < 1e4 and end % 1111 != 0
+            is_setting = low <= high / 10 and 0 < end < 1e4 and end % 1111 != 0
             if (
                 is_varied
                 and not is_setting

@@ -36,9 +36,8 @@ def read_plan(source: Any, field: Field, months: int | None = None) -> tuple[Fie
             raise InputError("This model takes no plan. Train one with --known, such as --known injection.")
         return field, None
     if source is None:
-        warn(
-            f"No plan was given with --future, so the future keeps {quoted(columns.known)} as in {field.months[-1]}."
-        )
+        last = field.months[-1]
+        warn(f"No plan was given with --future, so the forecast keeps {quoted(columns.known)} as in {last}.")
         return field, np.full((len(field.wells), field.horizon, len(columns.known)), np.nan, "float32")
 
     opened, monthly, notes = _read_months(source, field)

@@ -114,7 +114,9 @@ def test_a_total_that_training_found_is_skipped_in_a_short_later_file(table):
 
 def test_wells_that_only_look_like_totals_are_kept(table):
     table["oil"] = table["well"].map({"A": 1, "B": 2, "C": 3, "D": 6, "I": 0}) * np.tile(table["oil"][:24], 5)
-    table = table.replace({"well": {"A": "Total E&P 1-23H", "B": "Summit 2"}}).assign(operator="Total")
+    table = table.replace({"well": {"A": "Total E&P 1-23H", "B": "Summit 2", "D": "Field D"}}).assign(
+        operator="Total"
+    )
     assert len(read(table).wells) == 5
 
 
@@ -228,6 +230,15 @@ def test_tables_with_a_column_for_each_month_or_each_well_and_fluid(table, tmp_p
         read(tmp_path / "field.xlsx", sheet="oil")
 
 
-def test_a_column_of_row_numbers_is_no_well(table):
-    wide = table.pivot(index="date", columns="well", values="oil").reset_index().assign(No=range(1, 25))
-    assert "No" not in read(wide, wide="oil").wells
+def test_row_numbers_prices_and_the_field_are_no_wells(table):
+    wide = table.pivot(index="date", columns="well", values="oil").reset_index()
+    wide[["No", "Oil price", "Field oil"]] = np.arange(1, 25)[:, None] * [1, 3, 500]
+    assert sorted(read(wide, wide="oil").wells) == [*"ABCDI"]
+
+
+def test_a_row_that_names_no_zone_and_adds_up_the_zones_is_a_total(table):
+    zones = [
+        table.assign(oil=table["oil"] * share, zone=zone)
+        for zone, share in {"U": 0.3, "L": 0.7, "": 1}.items()
+    ]
+    assert read(pd.concat(zones)).totals_read["oil"] == pytest.approx(table["oil"].sum())

@@ -183,3 +183,19 @@ def test_a_share_of_time_on_stream_turns_such_rates_into_volumes(heading, whole)
     for rates in (RATES, RATES * share):  # per day on stream, and per calendar day
         field = read(**{"Oil rate": rates, heading: share * whole})
         np.testing.assert_allclose(field.column("Oil rate")[0], RATES * share * DAYS, rtol=1e-6)
+
+
+def test_a_column_of_units_says_what_the_fluids_hold():
+    field = read(oil=RATES, UOM="bbl/d")
+    assert (field.summary()["unit"], field.summary()["total"]) == ("bbl/month", pytest.approx(RATES @ DAYS))
+    assert read(oil=RATES, unit="North").columns.kind("oil") == VOLUME
+    with pytest.raises(InputError, match="'oil' in 'bbl' and 'm3'"):
+        read(oil=RATES, unit=["bbl"] * 12 + ["m3"] * 12)
+
+
+def test_a_title_that_speaks_of_rates_raises_the_question(tmp_path):
+    rows = "".join(f"A,2020-{month:02}-01,{100 - month}\n" for month in range(1, 13))
+    (path := tmp_path / "field.csv").write_text(f"Production in bbl/d\n\nwell,date,oil\n{rows}")
+    with pytest.raises(InputError, match="speaks of rates.*`rates`"):
+        kf.WellForecaster().read(path)
+    assert kf.WellForecaster(rates=True).read(path).column("oil")[0, 0] == 99 * 31

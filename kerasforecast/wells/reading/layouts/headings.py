@@ -91,6 +91,11 @@ def read_heading(heading: str) -> Heading:
     return Heading(part, _kind(said), _unit(text), to_daily, weak=weak)
 
 
+def speaks_of_rates(title: str) -> bool:
+    said = " ".join(word or "?" for word in _words(title))
+    return bool(re.search("bbl per day|(bbl|oil|produced|injection) rate", said))
+
+
 def is_uptime_share(heading: str) -> bool:
     """Such as 'Uptime (%)'. Its values tell whether it is one."""
     return bool(re.search(r"(?i)up.?time|on.?stream|run.?time|(?<![a-z])wef(f|ac)", heading))

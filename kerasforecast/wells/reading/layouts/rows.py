@@ -53,6 +53,9 @@ class Rows:
         check_limit("wells", len(self.wells))
         self._settle_weak_headings()
         self._spread_fluids()
+        for label in self.labels:
+            if re.fullmatch("units?(ofmeasure)?|uom", key(label)):
+                self._take_units(label)
 
     def keep(self, chosen: np.ndarray) -> None:
         self.at, self.names, self.times = self.at[chosen], self.names[chosen], self.times[chosen]
@@ -183,6 +186,22 @@ class Rows:
                 del self.columns[amounts[0]]
                 self.table.note(f"Read {amounts[0]!r} as a column for each {label!r}.", routine=True)
                 return
+
+    def _take_units(self, label: str) -> None:
+        """A column of units speaks for the fluids whose headings name none."""
+        cells = self.table.text(label)[self.at]
+        for name, column in self.columns.items():
+            if column.heading.part in FLUIDS and not column.heading.unit:
+                filled = self.numbers(column)[self.at] > 0
+                said = {read_heading(f"{name} ({unit})"): unit for unit in pd.unique(cells[filled])}
+                said = {heading: unit for heading, unit in said.items() if heading.unit}
+                if len({(str(heading.unit).casefold(), heading.is_rate) for heading in said}) > 1:
+                    raise InputError(
+                        f"{self.table.name} has {name!r} in {quoted([*said.values()])}. Use one unit."
+                    )
+                for heading in said:
+                    kind = heading.kind or column.heading.kind
+                    self.columns[name] = replace(column, heading=replace(heading, kind=kind))
 
 
 def with_unit(table: Table, name: str) -> str:

@@ -4,17 +4,21 @@ import re
 
 import numpy as np
 
+from kerasforecast.wells.reading.layouts.headings import is_plain
+
 _WORDS = r"(sub|grand)?[ -]?totals?|sum|summe|gesamt|totale?s|итого|всего|合计|总计|小计"
 TOTAL = re.compile(rf"(?i)(?<![^\W_])({_WORDS})(?![^\W_])|^\W*all( \w+s)?\W*$")
-_GROUP = re.compile(r"(?i)\W*((whole |full )?field|average|mean)\W*")
+_GROUP = re.compile(r"(?i)(whole |full )?field|average|mean|tot(al)?|σ")
 _WELL_OF_TOTAL = re.compile(r"(?i)total( (?!for|of|pad|platform|block|group|area|zone|[-:(]).*|[-_])\d.*")
 LEAST_MONTHS = 6
 MOST_PARTS = 300  # wells among which a subtotal's parts are looked for in any order
 
 
 def is_total(name: str) -> bool:
-    """'Total', 'North subtotal' and 'Total for pad 2' are. 'Total E&P 1-23H' is a company's well."""
-    return bool(_GROUP.fullmatch(name) or (TOTAL.search(name) and not _WELL_OF_TOTAL.fullmatch(name)))
+    """'Field oil', 'North subtotal' and 'Total for pad 2' are. 'Total E&P 1-23H' and 'Field D' are not."""
+    rest = _GROUP.sub(" ", name)
+    is_group = rest != name and is_plain(rest) and not re.search(r"(?i)(?<![a-z/])[a-z]{1,2}\b", rest)
+    return bool(is_group or (TOTAL.search(name) and not _WELL_OF_TOTAL.fullmatch(name)))
 
 
 def sums_of_others(values: np.ndarray, names: list[str], thorough: bool) -> np.ndarray:

@@ -20,6 +20,7 @@ from kerasforecast.wells.reading.layouts.headings import FLUIDS, VECTOR, is_plai
 WELL, DATE = "well", "date"
 _SEPARATORS = r"\s:_.,|()\[\]-"
 _WELL_VECTOR = re.compile(r"(?i)(W[A-Z][A-Z0-9]{2,6})(?:[:( _]\s*(.+?)\)?)?")
+_NO_WELL = re.compile(r"(?i)(?<![a-z])(price|pressure|(water ?)?cut|gor|wor)(?![a-z])")
 
 Places = dict[str, tuple[str, str]]  # for each of a table's columns, its well and its measure
 
@@ -40,12 +41,11 @@ def by_headings(table: Table, names: list[str]) -> Places:
 
 
 def by_name(table: Table, names: list[str], measure: str) -> Places:
-    counting = np.arange(len(table))
-    wells = [
-        name
-        for name in names
-        if plain(name) not in ELAPSED and not any((table.numbers(name) == counting + n).all() for n in (0, 1))
-    ]
+    def is_well(name: str) -> bool:
+        is_count = any((table.numbers(name) == np.arange(len(table)) + first).all() for first in (0, 1))
+        return not (is_count or plain(name) in ELAPSED or _NO_WELL.search(name))
+
+    wells = list(filter(is_well, names))
     return {name: (_without_unit(_as_typed(table, name))[0], measure) for name in wells}
 
 
@@ -91,6 +91,7 @@ def melted(table: Table, names: list[str], places: Places, times: pd.DatetimeInd
 
     columns += [each.ravel() for each in values.values()]
     sheet = Sheet(table.name, [WELL, DATE, *values], columns, np.arange(len(rows)), locate, notes=table.notes)
+    sheet.preamble = table.preamble
     sheet.under = [["", "", *(said.get(measure, "") for measure in values)]]
     long = Table([sheet], table.format)
     long.day_first = table.day_first
@@ -111,7 +112,8 @@ def by_dates(table: Table, well: str, measure: str | None) -> Table:
     labels = [
         name for name in table.names if name == well or (name not in dates and table.kind(name) == "text")
     ]
-    if not measure and not any(read_heading(cell).part for name in labels for cell in {*table.text(name)}):
+    fluids = (read_heading(cell).part for name in labels if name != well for cell in {*table.text(name)})
+    if not measure and not any(fluids):
         raise InputError(
             f"{table.name} has a column for each date. Say what they hold, such as --wide 'oil'."
         )
@@ -125,6 +127,7 @@ def by_dates(table: Table, well: str, measure: str | None) -> Table:
 
     headings = [*labels, DATE, measure or "value"]
     sheet = Sheet(table.name, headings, columns, np.arange(len(rows)), locate, notes=table.notes)
+    sheet.preamble = table.preamble
     return Table([sheet], table.format)
 
 

@@ -8,10 +8,10 @@ from kerasforecast.errors import InputError
 from kerasforecast.wells.data import CALENDAR_RATE, CUMULATIVE, STREAM_RATE, VOLUME, WellColumns
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.reading.layouts.column_names import ELAPSED, plain
-from kerasforecast.wells.reading.layouts.headings import RATE, read_heading
+from kerasforecast.wells.reading.layouts.headings import RATE, read_heading, speaks_of_rates
 from kerasforecast.wells.reading.layouts.rows import Column
 from kerasforecast.wells.reading.volumes.cells import PLAN, TRAINING, Cells
-from kerasforecast.wells.reading.volumes.periods import DAY, STEP, Stamps, month_length, month_of
+from kerasforecast.wells.reading.volumes.periods import DAY, MONTH, STEP, Stamps, month_length, month_of
 
 Kinds = dict[str, str | None]  # by volume column; None where nothing says
 
@@ -56,10 +56,17 @@ def kinds_said(
 
 def unsaid_kind(cells: Cells, name: str, stamps: Stamps, cadence: str) -> str:
     """Days and months hold volumes, unless the numbers cast doubt on that. Steps could hold either."""
-    if cadence == STEP and name in cells.columns.main and not cells.sources[name].heading.unit:
+    is_unsaid = name in cells.columns.main and not cells.sources[name].heading.unit
+    if cadence == STEP and is_unsaid:
         raise InputError(
             f"A well's rows are usually {stamps.usual:.3g} days apart in {cells.rows.table.name}, and "
             f"nothing says whether {name!r} is a daily rate or each row's volume. Give --rates or --volumes."
+        )
+    table = cells.rows.table
+    for title in filter(speaks_of_rates, table.preamble if cadence == MONTH and is_unsaid else []):
+        raise InputError(
+            f"The title of {table.name}, {title[:80]!r}, speaks of rates, and the heading {name!r} does not. "
+            "Give --rates or --volumes."
         )
     if name == cells.columns.targets[0] and cells.use == TRAINING and np.ptp(stamps.days) > 365:
         # A month's volume falls at least in February. A running total never does, though it often slows.

@@ -35,6 +35,9 @@ def settle_repeats(cells: Cells, period: np.ndarray) -> list[str]:
         if label.groupby([keys[WELL], keys[PERIOD]]).nunique().max() > 1:
             keys[name] = label
     labels = list(keys.columns[2:])
+    if labels and cells.volumes and (sums := _sums_of_parts(cells[cells.volumes[0]][shared], keys)).any():
+        rows.skip_totals(np.isin(np.arange(len(rows.at)), shared[sums]))
+        return settle_repeats(cells, np.delete(period, shared[sums]))
     if cells.use != PLAN:  # a month may come in two halves, unless two files each date it their own way
         files = pd.Series(rows.table.files[rows.at[shared]]).groupby([keys[WELL], keys[PERIOD]])
         keys[STAMP] = rows.times.asi8[shared] * (files.transform("nunique") == 1)
@@ -56,6 +59,13 @@ def settle_repeats(cells: Cells, period: np.ndarray) -> list[str]:
         )
     rows.keep(~np.isin(np.arange(len(rows.at)), shared[dropped]))
     return labels
+
+
+def _sums_of_parts(volumes: np.ndarray, keys: pd.DataFrame) -> np.ndarray:
+    """A row for the whole well, which names no zone and equals the zones' sum."""
+    whole = (keys.iloc[:, 2:].isin(["", "Commingled", "Combined"])).all(axis=1).to_numpy()
+    parts = pd.Series(np.where(whole, np.nan, volumes)).groupby([keys[WELL], keys[PERIOD]])
+    return whole & np.isclose(volumes, parts.transform("sum", min_count=2), rtol=1e-3, atol=1) & (volumes > 0)
 
 
 def _copies(cells: Cells, shared: np.ndarray, keys: pd.DataFrame) -> np.ndarray:
