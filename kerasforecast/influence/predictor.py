@@ -33,7 +33,8 @@ class InfluencePredictor:
             options = replace(options, undirected=bool(options.undirected))
         if not schema.encoding:
             options = replace(options, nodes=None)
-        weighs = schema.weights or options.labels is not None or schema.labels == "sir" and schema.chances
+        simulates = schema.labels == "sir" and schema.chances  # --weight may settle what a column is
+        weighs = schema.weights or simulates or options.labels is not None
         data = read(source, options if weighs else replace(options, weight=None), schema.weights)
         if options.labels is None and schema.labels != "sir":
             data.relabel = lambda labels: self.read(source, replace(options, labels=labels))

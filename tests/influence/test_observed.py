@@ -72,9 +72,10 @@ def test_a_node_never_sees_its_own_label_and_its_neighbours_do(model):
 
 def test_a_label_that_is_scored_is_never_an_input(model):
     """Nor is it in training; see test_no_test_label_reaches_the_model."""
-    true, false = (model.backtest(EDGES, labels=labels).predictions for labels in (REST, -REST))
-    assert true["predicted"].equals(false["predicted"])
-    assert r2(true) == pytest.approx(r2(model.predict(EDGES)))
+    true, false = (model.backtest(EDGES, labels=labels) for labels in (REST, -REST))
+    assert true.predictions["predicted"].equals(false.predictions["predicted"])
+    assert not true.unfit and "The band held only" in false.unfit[-1]
+    assert r2(true.predictions) == pytest.approx(r2(model.predict(EDGES)))
     with pytest.warns(kf.DataWarning, match="trained on 240 of these labels"):
         model.backtest(EDGES, labels=TRUTH)
 

@@ -2,14 +2,9 @@
 
 With the linear path on, the network learns what that path gets wrong when it has not seen a node's
 label. Its correction then counts only as far as it helps on the validation nodes.
-
-For a table of labels, a stack takes the linear path's place in the saved model. The neighbours' labels go
-to the stack alone, which treats each node by itself: a graph layer would hand a node's label back to it
-from its neighbours' inputs.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -20,14 +15,12 @@ import tensorflow as tf
 from kerasforecast.core.protocol import Arrays, Evaluation, FitOptions, History, TrainedModel, TrainingConfig
 from kerasforecast.core.wording import some
 from kerasforecast.influence import simulator
-from kerasforecast.influence.assembly.heads import STACKS, Head, with_hops
+from kerasforecast.influence.assembly.heads import with_hops
 from kerasforecast.influence.assembly.model import assemble, operators, with_familiarity
 from kerasforecast.influence.data import CENTRALITIES, GraphSet
-from kerasforecast.influence.fitting.band import fit_band
-from kerasforecast.influence.fitting.linear import trust_beside_stack, trust_in
+from kerasforecast.influence.fitting.heads import Calibration, HeadFit
 from kerasforecast.influence.fitting.network import build_core
 from kerasforecast.influence.fitting.scaling import EXPOSURES, fit_scaling
-from kerasforecast.influence.fitting.stack import FittedStack, fit_stack
 from kerasforecast.influence.fitting.trainer import NodeTrainer, joined_operator, one_batch
 from kerasforecast.influence.inputs.attributes import fit_encoding
 from kerasforecast.influence.inputs.memory import Memory, remember
@@ -41,17 +34,8 @@ from kerasforecast.influence.reading.read import read
 from kerasforecast.influence.scoring.baselines import fit_baselines
 from kerasforecast.influence.scoring.evaluate import evaluate
 from kerasforecast.layers.recipe.graph_familiarity import GraphFamiliarity
-from kerasforecast.layers.recipe.node_band import NodeBand
 from kerasforecast.training import loop
 from kerasforecast.training.runner import Runner
-
-
-@dataclass(frozen=True)
-class _Calibration:
-    """What the validation nodes settled. A refit has none, and keeps this."""
-
-    trusts: list[float]  # for each head, the share of the network's output that is used
-    band: NodeBand | None = None  # for a model with no linear path
 
 
 class InfluenceJob:
@@ -79,8 +63,7 @@ class InfluenceJob:
         informed = self.stacked and settings["neighbour_labels"]
         self.label_scores = fit_scores(self.labels) if informed else None
 
-        self.base = self.scaling.ridge.left_out * settings["linear"]
-        residuals = self.scaling.targets - self.base
+        residuals = self.scaling.targets - self.scaling.ridge.left_out * settings["linear"]
         self.residual_size = float(np.sqrt(np.average(residuals**2, weights=self.scaling.weights + 1e-12)))
         self.residuals = residuals / (self.residual_size or 1)
         self.validates = np.arange(len(known)) >= len(self.split.train)
@@ -117,7 +100,7 @@ class InfluenceJob:
     def validation_error(self) -> float:
         """The MAE, with the linear path or the stack blind to each node's own label."""
         rows, gain = self.validates, self._calibrate().trusts[-1] * self.residual_size
-        scores = self._bases[-1][rows] + gain * self._corrections()
+        scores = self._head_fit.bases[-1][rows] + gain * self._corrections()
         predicted = self.scaling.in_units(scores, self.features[self.split.validation])
         return float(np.abs(predicted - self.labels[rows]).mean())
 
@@ -176,8 +159,7 @@ class InfluenceJob:
         return [self.columns.index(name) for name in (*CENTRALITIES, *given)]
 
     @cached_property
-    def _head_inputs(self) -> list[np.ndarray]:
-        """For each head, the known nodes' rows: without the neighbours' labels, and then with them."""
+    def _head_fit(self) -> HeadFit:
         inputs = [self.scaled]
         if self._hops:
             operator = joined_operator(self.data, "first_order")
@@ -186,35 +168,11 @@ class InfluenceJob:
             graph = self.data.members[0].graph
             around = neighbour_labels(graph, self._visible, self.label_scores, self.weighted)
             inputs.append(np.hstack([inputs[0], around[:, :-1]]))
-        return [x[self.split.known].astype(float) for x in inputs]
+        rows = [x[self.split.known].astype(float) for x in inputs]
+        return HeadFit(rows, self.scaling, self.config.settings["linear"], self.stacked, self.config.seed)
 
-    @cached_property
-    def _stacks(self) -> list[FittedStack]:
-        rest = self.scaling.targets, self.scaling.weights, self.config.seed
-        return [fit_stack(x, *rest, name) for x, name in zip(self._head_inputs, STACKS, strict=False)]
-
-    @property
-    def _bases(self) -> list[np.ndarray]:
-        """For each head, the known nodes' scores without the network, each made without that node's label."""
-        return [stack.left_out for stack in self._stacks] if self.stacked else [self.base]
-
-    def _calibrate(self) -> _Calibration:
-        rows, corrections = self.validates, self.residual_size * self._corrections()
-        targets, weights = self.scaling.targets[rows], self.scaling.weights[rows]
-        if not self.config.settings["linear"]:
-            used = weights > 0
-            return _Calibration(
-                [1.0], fit_band(self._head_inputs[0][rows][used], (targets - corrections)[used])
-            )
-        trust = trust_beside_stack if self.stacked else trust_in
-        return _Calibration([trust(corrections, targets - base[rows], weights) for base in self._bases])
-
-    def _heads(self, calibration: _Calibration) -> Iterator[Head]:
-        used = self.scaling.weights > 0
-        for number, (x, base) in enumerate(zip(self._head_inputs, self._bases, strict=True)):
-            band = calibration.band or fit_band(x[used], (self.scaling.targets - base)[used])
-            stack = self._stacks[number].layers if self.stacked else None
-            yield Head(calibration.trusts[number] * self.residual_size, band, stack)
+    def _calibrate(self) -> Calibration:
+        return self._head_fit.calibrate(self.validates, self.residual_size * self._corrections())
 
     def _corrections(self) -> np.ndarray:
         outputs = np.asarray(self.trainer(self.split.validation), float)[:, 0]
@@ -229,17 +187,18 @@ class InfluenceJob:
         layer.adapt(inputs, self.split.known[self.scaling.weights > 0])
         return layer
 
-    def _trained(self, calibration: _Calibration) -> TrainedModel[InfluencePredictor]:
+    def _trained(self, calibration: Calibration) -> TrainedModel[InfluencePredictor]:
         data, ridge, trust = self.data, self.scaling.ridge, calibration.trusts[-1]
         first, is_sir = data.members[0], data.label_kind == "sir"
         outbreaks = is_sir and self.scaling.form == "outbreak"
         pilot = outbreaks and self.config.settings["pilot"] and not self.one_graph
-        only = data.members[0].graph if self.one_graph else None
+        only = first.graph if self.one_graph else None
+        labels = self._visible if self.label_scores else None
         model = assemble(
             self.core,
             self.scaling.features,
             self.scaling.labels,
-            list(self._heads(calibration)),
+            self._head_fit.heads(calibration, self.residual_size),
             linear=(ridge.coefficients, ridge.intercept) if self.config.settings["linear"] else None,
             hops=self._hops,
             labelled_share=len(self.labels) / len(self.features),
@@ -271,8 +230,6 @@ class InfluenceJob:
             label_scores=self.label_scores,
             stacked=self.stacked,
             simulated=[network.outbreak_key for network in data.members] if pilot else None,
-            memory=remember(first.graph, self._visible if self.label_scores else None, list(self.encoding))
-            if len(data.members) == 1
-            else Memory(),
+            memory=remember(first.graph, labels, list(self.encoding)) if len(data.members) == 1 else Memory(),
         )
         return TrainedModel(InfluencePredictor(schema, Runner(with_familiarity(model))), lambda: model)

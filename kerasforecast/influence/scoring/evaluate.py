@@ -1,5 +1,6 @@
 """Scores for a ranking, beside those of single centralities and of the linear path."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from kerasforecast.influence.table import BAND, ranking
 from kerasforecast.training.metrics import compared_with, score
 
 TOP_SHARE = 0.1
+_FEWEST_TO_JUDGE, _WORST_RATIO, _LEAST_COVERAGE = 30, 1.1, 0.5
 OVERLAP = (
     "Each node is ranked alone, and the top nodes overlap: they reach many of the same others. For the best "
     "set to start from, use `kerasforecast seeds`."
@@ -51,7 +53,18 @@ def backtest(trained: TrainedModel[InfluencePredictor], data: GraphSet) -> Evalu
     if {data.label_kind, schema.labels} == {"sir", "strength"}:
         raise InputError(f"This model learned {schema.labels} labels, not {data.label_kind}.")
     evaluation = evaluate(trained, data, np.flatnonzero(~np.isnan(data.labels)), "labelled nodes")
-    return replace(evaluation, findings=list(checks.seen_in_training(schema, data)))
+    findings = list(checks.seen_in_training(schema, data))
+    return replace(evaluation, findings=findings, unfit=list(_unfit(evaluation)))
+
+
+def _unfit(evaluation: Evaluation) -> Iterator[str]:
+    if len(evaluation.predictions) < _FEWEST_TO_JUDGE:
+        return
+    model, best = next(iter(evaluation.scores)), _best_single(evaluation.scores)
+    if evaluation.scores[model]["mae"] > _WORST_RATIO * evaluation.scores[best]["mae"]:
+        yield f"A straight line through {best} errs less than {model}."
+    if (held := evaluation.details.get("coverage", 1)) < _LEAST_COVERAGE:
+        yield f"The band held only {held:.0%} of the labels."
 
 
 def evaluate(
@@ -114,10 +127,14 @@ def _mean_scores(actual: np.ndarray, predicted: np.ndarray, graphs: list[np.ndar
     return {str(name): float(value) for name, value in pd.DataFrame(rows).mean().items()}
 
 
+def _best_single(scores: dict[str, dict[str, float]]) -> str:
+    singles = [name for name in list(scores)[1:] if name not in OWN_PARTS]
+    return min(singles, key=lambda name: scores[name]["mae"])
+
+
 def _verdict(scores: dict[str, dict[str, float]], scored: str, meaning: str, graphs: int) -> list[str]:
     model, *others = scores
-    singles = [name for name in others if name not in OWN_PARTS]
-    own, best = scores[model], min(singles, key=lambda name: scores[name]["mae"])
+    own, best = scores[model], _best_single(scores)
     verdict = [
         f"On {scored}, the MAE of {model} for {meaning} is "
         f"{compared_with(own['mae'], scores['linear']['mae'])} the linear model and "
