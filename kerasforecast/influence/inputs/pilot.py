@@ -3,8 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.optimize import isotonic_regression
-from scipy.stats import kendalltau
+import scipy  # loads stats and optimize on first use, which ranking the training graph never needs
 
 from kerasforecast.influence.data import FeaturedGraph
 
@@ -68,8 +67,9 @@ def _rank_gain(cases: np.ndarray, first: np.ndarray, second: np.ndarray, pull: n
     """The rise in Kendall's τ with each half, when `cases` are pulled towards the other. NaN if all tie."""
     if np.ptp(cases) == 0:
         return np.nan
+    tau = scipy.stats.kendalltau
     gains = [
-        kendalltau(judge, cases + pull * (half - cases)).statistic - kendalltau(judge, cases).statistic
+        tau(judge, cases + pull * (half - cases)).statistic - tau(judge, cases).statistic
         for half, judge in ((first, second), (second, first))
     ]
     return float(np.mean(gains))
@@ -83,7 +83,7 @@ def _rising(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     cuts = np.append(shares * len(order), np.searchsorted(np.cumsum(x[order]), shares * x.sum())).astype(int)
     starts = np.unique(np.searchsorted(x[order], x[order][cuts]))
     counts = np.diff(starts, append=len(order))
-    pooled = isotonic_regression(np.add.reduceat(y[order], starts) / counts, weights=counts)
+    pooled = scipy.optimize.isotonic_regression(np.add.reduceat(y[order], starts) / counts, weights=counts)
     firsts = pooled.blocks[:-1]
     xs, ys = np.add.reduceat(x[order], starts[firsts]) / pooled.weights, pooled.x[firsts]
     return np.where(x > xs[-1], x * ys[-1] / xs[-1], np.interp(x, np.append(0, xs), np.append(0, ys)))
