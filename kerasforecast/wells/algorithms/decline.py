@@ -46,10 +46,9 @@ def learn_decline(rates: np.ndarray, months: int, may_rise: bool = False) -> Dec
 
     curve, outcomes = np.ones((len(rates), years)), np.ones((len(rates), years, len(LEVELS)), "float32")
     if now.any():
-        usual = _usual_curves(traits, later, np.sqrt(size), may_rise)[now]
-        curve[well[now]], outcomes[well[now]] = _outcomes(
-            traits, later, size, well, now, age[well, month] > YOUNG_MONTHS, usual
-        )
+        mature = age[well, month] > YOUNG_MONTHS
+        usual = _usual_curves(traits, later, np.sqrt(size), mature, may_rise)[now]
+        curve[well[now]], outcomes[well[now]] = _outcomes(traits, later, size, well, now, mature, usual)
         peak = level.max(axis=1)
         young = (age[:, -1] <= YOUNG_MONTHS) | may_rise
         ceiling = (
@@ -107,7 +106,9 @@ def _describe(rates: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return level, np.nan_to_num(np.stack(traits, -1)), in_last(RESTING_MONTHS) > 0
 
 
-def _usual_curves(traits: np.ndarray, later: np.ndarray, weights: np.ndarray, may_rise: bool) -> np.ndarray:
+def _usual_curves(
+    traits: np.ndarray, later: np.ndarray, weights: np.ndarray, mature: np.ndarray, may_rise: bool
+) -> np.ndarray:
     """[cases, years]. A year's decline is a robust regression on the traits, drawn to the year before's."""
     own = traits[:, :1]
     design = np.column_stack([np.ones(len(traits)), traits - traits.mean(axis=0)])
@@ -119,7 +120,9 @@ def _usual_curves(traits: np.ndarray, later: np.ndarray, weights: np.ndarray, ma
     for year, change in enumerate(changes.T):
         span = 1.0 if year else 6.5 / 12
         known, slopes = change > -3, prior
-        for _ in range(8 * (known.sum() > 3)):
+        # Only wells' first months look furthest ahead, and they say little of a well as it is now.
+        enough = known.sum() > 3 if year < 2 else (known & mature).sum() >= FEWEST_CASES
+        for _ in range(8 * enough):
             rows, wanted = design[known], change[known] / span
             errors = np.abs(wanted - rows @ slopes)
             noise = 1.5 * np.median(errors) + 0.003
@@ -128,7 +131,7 @@ def _usual_curves(traits: np.ndarray, later: np.ndarray, weights: np.ndarray, ma
             trust /= noise * np.maximum(errors, noise / 2)
             stiffness = (rows.T * trust) @ rows + np.eye(len(prior)) / 0.3**2
             slopes = prior + np.linalg.solve(stiffness, rows.T @ (trust * (wanted - rows @ prior)))
-        rising = year < 2 or (may_rise and known.sum() >= FEWEST_CASES)
+        rising = year < 2 or (may_rise and enough)
         steps.append(
             span * (design @ slopes).clip(-1.5 if year < 2 else -0.7, 0.5 if rising else -LEAST_DECLINE)
         )
@@ -153,7 +156,7 @@ def _outcomes(
     found = []
     for year in years:
         known = ~np.isnan(ratios[:, year])
-        if known.sum() < FEWEST_CASES or len(set(well[known])) < FEWEST_WELLS:
+        if (known & (mature | (year < 2))).sum() < FEWEST_CASES or len(set(well[known])) < FEWEST_WELLS:
             break
         alike = _like_cases(traits[known], ratios[known, year], size[known], traits[now])
         if (known & mature).any():  # a mature well does not build up again as young ones do
@@ -167,6 +170,9 @@ def _outcomes(
     middle = np.take_along_axis(rates, (BINS - 1 - running.sum(axis=2, keepdims=True) // 2), 2)[..., 0]
     middle = np.where(running.any(axis=2), middle, usual[:, : len(found)])
     curve, outcomes = (middle + usual[:, : len(found)]) / 2, rates / middle[..., None]
+
+    # Later years have fewer cases, which show less of the spread, but the future does not grow surer.
+    outcomes = np.where(outcomes < 1, np.minimum.accumulate(outcomes, 1), np.maximum.accumulate(outcomes, 1))
 
     # Past what the field has shown, its last year's outcomes widen, and wells stop as often as they have so
     # far.

@@ -7,7 +7,7 @@ forecasting the last of the given months.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,8 +25,10 @@ FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0)  # how far one link's share may be ex
 STEEPNESSES = (1.0, 3.0)  # how fast links weaken with distance
 INTERFERENCES = (0.0, 0.5, 1.0)  # how much of a shut producer's water goes to the others
 TIE = 1.002
-KNOT_MONTHS = 12
+KNOT_MONTHS = 18
+SHUTDOWN = 0.2  # the least swing, shared by the field's producers, that is taken for one
 RECENT_MONTHS = 12
+LOSSES_APART = 0.06  # how much injectors usually differ in the share of their water that producers get
 JUDGES = 30  # producers that the choices are tried on
 
 
@@ -46,7 +48,7 @@ class Producer:
 
     @cached_property
     def trend(self) -> np.ndarray:
-        """Straight pieces that join about once a year of running, and the field's swings."""
+        """Straight pieces that join every year or two of running, and the field's swings."""
         months = self.months
         knots = months[np.linspace(0, len(months) - 1, 2 + len(months) // KNOT_MONTHS).round().astype(int)]
         pieces = [np.interp(months, knots, hat) for hat in np.eye(len(knots))]
@@ -74,8 +76,21 @@ class Phase:
     level: (
         np.ndarray
     )  # the producer's recent rate over its support, which turns a gain into a share of the water
-    fitted: np.ndarray
+    mean_rate: np.ndarray  # the injector's, over the months fitted
     basis: str  # what the gains rest on: "data", "distance" or "nothing"
+
+    @property
+    def fitted(self) -> np.ndarray:
+        return self.mean_rate > 0
+
+    @property
+    def likely_error(self) -> np.ndarray:
+        """Less than `doubt` for a weak link, which distance or the liquid also speak against."""
+        return np.minimum(self.doubt, self.gain / 2 + self.doubt / 10)
+
+    def times(self, factor: np.ndarray, producer: np.ndarray) -> "Phase":
+        gain = self.gain * factor
+        return replace(self, gain=gain, explained=np.bincount(producer, gain * self.mean_rate)[producer])
 
 
 @dataclass(frozen=True)
@@ -149,7 +164,25 @@ def fit_gains(
         else _fit_phase(history.producers(rate, like_liquid, liquid.lag), len(pairs))
         for rate in rates
     ]
+    factor = _balance(liquid, pairs[:, 0], history.usual_uptime > 0)
+    liquid, *phases = (phase.times(factor, pairs[:, 1]) for phase in (liquid, *phases))
     return Gains(liquid, phases, nearness, history.usual_uptime, steepness, interference)
+
+
+def _balance(liquid: Phase, injector: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+    """A factor for each link.
+
+    Injected water has to go somewhere, so an injector's shares add up to about what the others' do, unless
+    the data clearly says otherwise.
+    """
+    counted = liquid.level * is_open * liquid.fitted
+    total = np.bincount(injector, liquid.gain * counted)
+    if liquid.basis != "data" or (total > 0).sum() < 3:
+        return np.ones(len(injector))
+    usual, error = np.median(total[total > 0]), np.bincount(injector, (liquid.likely_error * counted) ** 2)
+    apart = np.maximum((LOSSES_APART * usual) ** 2, (total - usual) ** 2 - 6 * error)
+    balanced = usual + (total - usual) * apart / (apart + error)
+    return np.divide(balanced, total, out=np.ones(len(total)), where=total > 0).clip(1 / 3, 3)[injector]
 
 
 class _History:
@@ -188,9 +221,9 @@ def _fit_phase(producers: list[Producer], links: int) -> Phase:
     # Where the data cannot tell, take it that injection does some good, and that nearness decides where.
     share = max(_as_good(SHARES, lambda share: _forecast_error(judges, share, 0.0))) if judges else 0.0
     freedom = min(_as_good(FREEDOMS, lambda freedom: _forecast_error(judges, share, freedom)))
-    gain, doubt, explained, level = np.zeros((4, links))
+    gain, doubt, explained, level, mean_rate = np.zeros((5, links))
     basis = "data" if freedom else "distance" if share else "nothing"
-    phase = Phase(gain, doubt, np.full(links, USUAL_LAG), explained, level, np.zeros(links, bool), basis)
+    phase = Phase(gain, doubt, np.full(links, USUAL_LAG), explained, level, mean_rate, basis)
     for producer in producers:
         own, fit = producer.links, _fit(producer, share, freedom)
         gain[own], phase.lag[own], explained[own], doubt[own] = (
@@ -202,7 +235,7 @@ def _fit_phase(producers: list[Producer], links: int) -> Phase:
         level[own] = np.exp(
             np.median((producer.log_rate - np.log(fit.support(producer)))[-RECENT_MONTHS // 2 :])
         )
-        phase.fitted[own] = producer.injection[0].any(axis=0)
+        mean_rate[own] = producer.injection[fit.lag].mean(axis=0)
     return phase
 
 
@@ -221,7 +254,8 @@ def _shared_swings(log_rate: np.ndarray) -> np.ndarray:
     """A shutdown stops injectors and producers alike. Unless it is set apart, it passes for a connection."""
     by_month = pd.DataFrame(log_rate.T)
     swings = by_month - by_month.rolling(7, center=True, min_periods=1).median()
-    return swings.median(axis=1).where(swings.count(axis=1) >= 5, 0.0).to_numpy()
+    shared = swings.median(axis=1)
+    return shared.where((swings.count(axis=1) >= 5) & (shared.abs() > SHUTDOWN), 0.0).to_numpy()
 
 
 def _forecast_error(judges: list[tuple[Producer, Producer]], share: float, freedom: float) -> float:

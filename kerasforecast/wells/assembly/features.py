@@ -83,7 +83,6 @@ class WellFeatures(FullPrecisionLayer):
         else:
             sending, receiving = window.injection[:, :, -1:] > 0, window.producing[:, :, -1:]
         features["unit"] *= flag(window.may_produce)[..., None]
-        features["unit"] = _unless_padded(request, window, features["unit"])
         return {
             **features,
             **graph,
@@ -237,18 +236,3 @@ class WellFeatures(FullPrecisionLayer):
         path = self.link_ids and {name: self.link_ids.get_config()[name] for name in ("wells", "pairs")}
         own = {"horizon": self.horizon, "relative": self.relative, "path": path}
         return {**super().get_config(), "scales": asdict(self.scales), **own}
-
-
-def _unless_padded(request: Tensors, window: DailyRates, value: Any) -> Any:
-    """TF Serving can pad a batch with copies of each input's first value, which would pass for wells."""
-    copies = True
-    for name in request.keys() & {"history", "plan", "static", "well"}:
-        cells = tf.reshape(request[name], tf.concat([tf.shape(request[name])[:2], [-1]], 0))
-        first = cells[:, :1, :1]
-        same = tf.equal(cells, first)
-        if name != "well":
-            same |= tf.math.is_nan(cells) & tf.math.is_nan(first)
-        copies &= tf.reduce_all(same, 2)
-    counts = tf.reduce_any(window.may_produce | (window.later_injection > 0), 2)
-    message = "This batch was padded with copies of its first value. Pad with wells that are all NaN instead."
-    return require(~(copies & counts) | copies[:, :1], value, message)  # type: ignore[index]

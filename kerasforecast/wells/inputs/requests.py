@@ -69,9 +69,6 @@ class Requests:
             if columns.days_on in columns.known:
                 # An injector that has been idle for the whole look-back would pass for a new producer.
                 plan[self.injector[:, origins].T, :, columns.known.index(columns.days_on)] = 0
-                # A hair less, so that a new well's plan cannot be taken for TF Serving's padding.
-                unseen = np.isnan(request["history"]).all(axis=(2, 3))
-                plan[unseen] = np.nextafter(plan[unseen], 0)
             elif columns.injection in columns.known:
                 # An injection of zero brings on a well with no history, so it is left out for any other.
                 injection = plan[..., columns.known.index(columns.injection)]

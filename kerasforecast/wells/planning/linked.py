@@ -11,7 +11,7 @@ from kerasforecast.wells.planning.reservoir import Reservoir
 from kerasforecast.wells.recipes import DEFAULT
 
 DRAWS = 24
-DIMINISHING = 0.4  # how much less the last of the water does, once a rate has risen by the usual injector's
+DIMINISHING = 0.25  # how much less the last of the water does, once a rate has risen by the usual injector's
 
 
 @dataclass(frozen=True)
@@ -85,13 +85,10 @@ class Linked:
         )
         decline = float(np.clip(-np.polyfit(np.arange(len(cuts)), np.log(cuts + 1e-9), 1)[0], 0, 0.03))
         errors = np.random.default_rng(0).normal(size=(DRAWS // 2, len(level)))
-        # A link that the fit found no trace of is less in doubt than its standard error says: it is not
-        # negative.
-        doubt = np.minimum(oil.doubt, oil.gain / 2 + oil.doubt / 10)
         return [
             Draw(
                 history.injection[-1],
-                np.bincount(injector, level * (oil.gain + doubt * error), wells),
+                np.bincount(injector, level * (oil.gain + oil.likely_error * error), wells),
                 lag,
                 decline,
             )

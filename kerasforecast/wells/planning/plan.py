@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq, minimize
+from scipy.optimize import LinearConstraint, brentq, minimize
 from scipy.special import ndtri
 
 from kerasforecast.core.wording import quoted
@@ -118,7 +118,7 @@ def _scaled(rates: np.ndarray, low: np.ndarray, high: np.ndarray, total: float) 
     """`rates` times one factor, within their bounds, that add up to `total`."""
     if np.isclose(rates.clip(low, high).sum(), total, 1e-9, 0):
         return rates.clip(low, high)
-    seeds = np.maximum(rates, 1e-9 * high)
+    seeds = rates if np.where(rates > 0, high, low).sum() > total else np.maximum(rates, 1e-9 * high)
     total = np.clip(total, low.sum(), high.sum())
     power = brentq(lambda power: (seeds * np.exp(power)).clip(low, high).sum() - total, -800, 60, xtol=1e-12)
     return (seeds * np.exp(power)).clip(low, high)
@@ -136,24 +136,22 @@ def _search(
         raise InputError(
             f"The field has {len(reservoir.wells):,} active wells; a plan's limit is {MOST_WELLS:,}."
         )
-    views: list[Reservoir | Linked] = [reservoir, Linked(reservoir)]
-    tests = [hindcast(reservoir.history, view.simulator) for view in views]
+    links = Linked(reservoir)
+    tests = [hindcast(reservoir.history, fit) for fit in (reservoir.simulator, links.simulator)]
     if not any(test.passed for test in tests):
         return choice.usual, nothing, UNPROVEN
-    trusted = [
-        (view.members(), test, trust)
-        for view, test, trust in zip(views, tests, _trust(*tests), strict=True)
-        if trust
-    ]
-    members = [(member, test, trust / len(some)) for some, test, trust in trusted for member in some]
+    trusts = _trust(*tests)
+    drawn = links.members() if tests[1].passed else []
+    groups = zip([reservoir.members() if trusts[0] else [], drawn], tests, trusts, strict=True)
+    members = [(member, test, trust / len(some)) for some, test, trust in groups if trust for member in some]
     oil = _Oil(reservoir, members, injectors, len(days))
-    rates = _best_rates(oil, choice)
-    gains = (oil(rates)[0] - oil(choice.usual)[0]) * days.sum()
-    explained = max(test.explained for _, test, _ in trusted)
-    gain, saved = (
-        _band(gains, oil.weights, explained),
-        choice.cost * (choice.usual - rates).sum() * days.sum(),
+    by_links = (
+        np.mean([each.sensitivity[oil.places] for each in drawn], 0) * reservoir.factor if drawn else None
     )
+    rates = _best_rates(oil, choice, by_links)
+    explained = max(test.explained for _, test, _ in members)
+    gain = _band((oil(rates)[0] - oil(choice.usual)[0]) * days.sum(), oil.weights, explained)
+    saved = choice.cost * (choice.usual - rates).sum() * days.sum()
     if gain[QUANTILES.low] + saved <= 0:
         return choice.usual, nothing, UNSURE
     reason = (
@@ -194,7 +192,8 @@ class _Oil:
         return self.scales * oils * unit, self.scales[:, None] * np.array(slopes)[:, self.places]
 
 
-def _best_rates(oil: _Oil, choice: _Choice) -> np.ndarray:
+def _best_rates(oil: _Oil, choice: _Choice, by_links: np.ndarray | None) -> np.ndarray:
+    """`by_links` is each injector's oil sensitivity. By those too, nothing may be lost."""
     unit, (before, slopes) = oil.reservoir.unit, oil(choice.usual)
     scale = unit * (np.abs(slopes).mean() + choice.cost) or 1.0
 
@@ -207,20 +206,21 @@ def _best_rates(oil: _Oil, choice: _Choice) -> np.ndarray:
         slope = (oil.weights * (1 - CAUTION * apart / spread)) @ slopes - choice.cost
         return -worth / scale, -slope * unit / scale
 
-    unspent = {
-        "fun": lambda point: choice.budget / unit - point.sum(),
-        "jac": lambda point: -np.ones(len(point)),
-    }
+    budget = choice.budget / unit
+    limits = [LinearConstraint(np.ones(len(choice.usual)), -np.inf if choice.cost else budget, budget)]
+    if by_links is not None and np.ptp(worth := by_links - choice.cost) + choice.cost > 0:
+        worth = worth / np.abs(worth).max()
+        limits.append(LinearConstraint(worth, worth @ choice.usual / unit))
     found = minimize(
         loss,
         choice.usual / unit,
         jac=True,
         method="SLSQP",
         bounds=np.column_stack([choice.low, choice.high]) / unit,
-        constraints={"type": "ineq" if choice.cost else "eq", **unspent},
+        constraints=limits,
         options={"maxiter": 30, "ftol": 1e-4},
     )
-    rates = (found.x * unit).clip(choice.low, choice.high)
+    rates = (found.x.round(8) * unit).clip(choice.low, choice.high)
     return _scaled(
         rates, choice.low, choice.high, min(rates.sum(), choice.budget) if choice.cost else choice.budget
     )
@@ -243,17 +243,18 @@ def _verdict(
     usual = "today's rates" + ("" if as_today else ", scaled to the budget and the bounds")
     if rates is choice.usual:
         return [f"So the plan stays with {usual}, and expects no gain."]
-    oil = field.columns.oil or field.columns.targets[0]
+    unit = field.columns.conventions.units.get(field.columns.oil or field.columns.targets[0])
+    oil = f"{unit} of oil" if unit else "of oil"
     mean, low, high = (_amount(gain[name]) for name in (MEAN, QUANTILES.low, QUANTILES.high))
     verdict = [
-        f"Over {len(days)} months, the plan expects a gain of {mean} in {oil} over {usual} "
+        f"Over {len(days)} months, the plan expects a gain of {mean} {oil} over {usual} "
         f"({QUANTILES.band}: {low} to {high})."
     ]
     if choice.cost:
         saved = (choice.usual - rates).sum() * days.sum()
         verdict.append(
             f"It injects {_amount(abs(saved))} {'less' if saved >= 0 else 'more'} water. At {choice.cost:g} "
-            f"of {oil} for each unit of that, the net gain is {_amount(gain[MEAN] + choice.cost * saved)}."
+            f"{oil} for each unit of that, the net gain is {_amount(gain[MEAN] + choice.cost * saved)}."
         )
     return verdict
 

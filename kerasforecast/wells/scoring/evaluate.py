@@ -182,7 +182,9 @@ def _verdict(
             "Forecasts and errors are monthly volumes; the forecasts' `rate` columns are per calendar day."
         )
     if field.columns.known:
-        verdict.append(f"The plan was what then happened to {' and '.join(field.columns.known)}.")
+        verdict.append(
+            f"These forecasts were given the {' and '.join(field.columns.known)} that really followed."
+        )
     return verdict
 
 
