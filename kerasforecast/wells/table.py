@@ -100,7 +100,10 @@ def _with_units(table: pd.DataFrame, field: Field, volumes: list[str]) -> pd.Dat
         for name in table.columns.intersection(volumes):
             table["rate" if name == MEAN else f"rate_{name}"] = table[name] / days
         # Planned time on stream is the user's own, so the usual share would mislead.
-        if STREAM_RATE in map(columns.kind, columns.targets) and columns.days_on not in columns.known:
+        if STREAM_RATE in map(columns.kind, columns.targets) and columns.days_on not in [
+            None,
+            *columns.known,
+        ]:
             uptime = pd.Series(field.usual_uptime(len(field.months) - 1), field.wells)
             table["stream_rate"] = table["rate"] / table["series"].map(uptime)
         table["rate_unit"] = table["target"].map(

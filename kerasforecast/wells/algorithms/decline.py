@@ -8,8 +8,7 @@ later year. For each year ahead, a regression gives the usual decline of such a 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.signal import lfilter
+import scipy  # which loads its parts on first use, as a short forecast needs none of these
 
 from kerasforecast.wells.algorithms.futures import EDGES, LEVELS, NORMAL
 
@@ -72,10 +71,10 @@ def _describe(rates: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     logs, begun = np.log(np.where(running, rates, 1)), np.maximum.accumulate(running, axis=1)
 
     def fading(values: np.ndarray, months: float) -> np.ndarray:
-        return lfilter([1.0], [1, -np.exp(-1 / months)], values, axis=1)
+        return scipy.signal.lfilter([1.0], [1, -np.exp(-1 / months)], values, axis=1)
 
     def in_last(months: int) -> np.ndarray:
-        return lfilter(np.ones(months), [1.0], running.astype(float), axis=1)
+        return scipy.signal.lfilter(np.ones(months), [1.0], running.astype(float), axis=1)
 
     # A month far below the usual rate was spent partly shut, and says little of the decline.
     usual = fading(rates, 6) / np.maximum(fading(running, 6), 1e-300)
@@ -216,7 +215,7 @@ def _like_cases(traits: np.ndarray, values: np.ndarray, sizes: np.ndarray, asked
     bins = np.minimum(len(values), 4 * BINS)
     cells = leaves.ravel(), np.repeat(np.arange(len(values)) * bins // len(values), forest.n_estimators)
     weights = np.repeat(sizes[order], forest.n_estimators)
-    shares = sparse.csr_array((weights / np.bincount(cells[0], weights)[cells[0]], cells))
+    shares = scipy.sparse.csr_array((weights / np.bincount(cells[0], weights)[cells[0]], cells))
     below = np.asarray(sum(shares[home].toarray() for home in homes.T)).cumsum(axis=1) / forest.n_estimators
     typical = values[order][((np.arange(bins) + 0.5) * len(values) / bins).astype(int)]
     return typical[np.array([np.searchsorted(each, (np.arange(BINS) + 0.5) / BINS) for each in below])]

@@ -13,8 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
-from scipy.signal import lfilter
+import scipy
 
 TIME_CONSTANTS = (0.25, 1.0, 2.0, 4.0, 8.0)  # in months
 USUAL_LAG = 2  # which of them a link is given until the data says otherwise
@@ -25,7 +24,8 @@ FREEDOMS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0)  # how far one link's share may be ex
 STEEPNESSES = (1.0, 3.0)  # how fast links weaken with distance
 INTERFERENCES = (0.0, 0.5, 1.0)  # how much of a shut producer's water goes to the others
 TIE = 1.002
-KNOT_MONTHS = 18
+MIXED_LEAD = 0.9  # of the error with one lag a producer, that a mix of lags for each link must get under
+LIQUID_KNOTS, PHASE_KNOTS = 36, 12  # months between a trend's bends. Water cut moves faster than liquid does
 SHUTDOWN = 0.2  # the least swing, shared by the field's producers, that is taken for one
 RECENT_MONTHS = 12
 LOSSES_APART = 0.06  # how much injectors usually differ in the share of their water that producers get
@@ -40,29 +40,34 @@ class Producer:
     shared: np.ndarray  # the whole field's dips and peaks in those months
     injection: np.ndarray  # [lags, months, links]
     nearness: np.ndarray  # how strong each link is expected to be
-    lag: int  # and how slow
+    mix: np.ndarray  # and how slow
+    knots: int
+
+    def through(self, mix: np.ndarray) -> np.ndarray:
+        """[months, links]: the injection, as it arrives through a mix of lags."""
+        return np.einsum("kml,lk->ml", self.injection, mix)
 
     def first(self, count: int) -> "Producer":
         monthly = (self.months[:count], self.log_rate[:count], self.shared[:count], self.injection[:, :count])
-        return Producer(self.links, *monthly, self.nearness, self.lag)
+        return Producer(self.links, *monthly, self.nearness, self.mix, self.knots)
 
     @cached_property
     def trend(self) -> np.ndarray:
-        """Straight pieces that join every year or two of running, and the field's swings."""
+        """Straight pieces that join every `knots` months of running, and the field's swings."""
         months = self.months
-        knots = months[np.linspace(0, len(months) - 1, 2 + len(months) // KNOT_MONTHS).round().astype(int)]
+        knots = months[np.linspace(0, len(months) - 1, 2 + len(months) // self.knots).round().astype(int)]
         pieces = [np.interp(months, knots, hat) for hat in np.eye(len(knots))]
         return np.column_stack(pieces + [self.shared] * bool(self.shared.any()))
 
 
 @dataclass(frozen=True)
 class Fit:
-    lag: int
+    mix: np.ndarray  # [links, lags]: the share of each link's gain that comes through each lag
     gains: np.ndarray
     explained: float
 
     def support(self, producer: Producer) -> np.ndarray:
-        return 1 - self.explained + producer.injection[self.lag] @ self.gains
+        return 1 - self.explained + producer.through(self.mix) @ self.gains
 
 
 @dataclass(frozen=True)
@@ -70,12 +75,10 @@ class Phase:
     """One phase's fit, by link."""
 
     gain: np.ndarray
-    doubt: np.ndarray
-    lag: np.ndarray
+    doubt: np.ndarray  # the gain's standard error
+    mix: np.ndarray
     explained: np.ndarray
-    level: (
-        np.ndarray
-    )  # the producer's recent rate over its support, which turns a gain into a share of the water
+    level: np.ndarray  # the producer's recent rate over its support; times a gain, a share of the water
     mean_rate: np.ndarray  # the injector's, over the months fitted
     basis: str  # what the gains rest on: "data", "distance" or "nothing"
 
@@ -121,7 +124,7 @@ def crowding(
 def lagged(rates: np.ndarray) -> np.ndarray:
     """[wells, months] through each first-order lag, settled at the first month: [wells, lags, months]."""
     first, kept = rates[:, :1], np.exp(-1 / np.array(TIME_CONSTANTS))
-    return np.stack([first + lfilter([1 - each], [1, -each], rates - first) for each in kept], 1)
+    return np.stack([first + scipy.signal.lfilter([1 - each], [1, -each], rates - first) for each in kept], 1)
 
 
 def fit_gains(
@@ -133,35 +136,33 @@ def fit_gains(
     distance: np.ndarray,
 ) -> Gains:
     """From [wells, months]. Rates are in units of the usual injector's, and distances of the usual link's."""
-    history, lags = _History(injection, uptime, pairs), np.full(len(pairs), USUAL_LAG)
+    history, mix = _History(injection, uptime, pairs), _one_lag(USUAL_LAG, len(pairs))
     distance = np.nan_to_num(distance, nan=1.0).clip(max=10)
 
     def by_distance(steepness: float) -> float:
-        judges = _judges(history.producers(liquid_rate, np.exp(-steepness * distance), lags))
+        judges = _judges(history.producers(liquid_rate, np.exp(-steepness * distance), mix))
         return min(_forecast_error(judges, share, 0.0) for share in SHARES[2::2])
 
     steepness = min(_as_good(STEEPNESSES, by_distance))
     nearness = np.exp(-steepness * distance)
-    liquid = _fit_phase(history.producers(liquid_rate, nearness, lags), len(pairs))
+    liquid = _fit_phase(history.producers(liquid_rate, nearness, mix), len(pairs))
 
     def with_interference(interference: float) -> float:
         history.crowd(liquid.gain * liquid.level, interference)
-        judges = _judges(history.producers(liquid_rate, liquid.gain + 1e-9, liquid.lag))
+        judges = _judges(history.producers(liquid_rate, liquid.gain + 1e-9, liquid.mix))
         return min(_forecast_error(judges, share, 0.0) for share in SHARES[3::2])
 
     # Where the data cannot tell, take it that water which one producer does not get goes to the others.
     interference = max(_as_good(INTERFERENCES, with_interference))
     if history.crowd(liquid.gain * liquid.level, interference):
-        liquid = _fit_phase(history.producers(liquid_rate, nearness, lags), len(pairs))
+        liquid = _fit_phase(history.producers(liquid_rate, nearness, mix), len(pairs))
 
     def of_strongest(values: np.ndarray) -> np.ndarray:
         return values / pd.Series(values).groupby(pairs[:, 1]).transform("max").to_numpy().clip(1e-12)
 
     like_liquid = of_strongest(liquid.gain) + 0.02 * of_strongest(nearness)
     phases = [
-        liquid
-        if rate is liquid_rate
-        else _fit_phase(history.producers(rate, like_liquid, liquid.lag), len(pairs))
+        _fit_phase(history.producers(rate, like_liquid, liquid.mix, PHASE_KNOTS), len(pairs))
         for rate in rates
     ]
     factor = _balance(liquid, pairs[:, 0], history.usual_uptime > 0)
@@ -201,7 +202,9 @@ class _History:
         self.lagged = lagged(self.injection * factor)
         return bool(np.ptp(factor, axis=1).max() > 0.02)
 
-    def producers(self, rates: np.ndarray, nearness: np.ndarray, lags: np.ndarray) -> list[Producer]:
+    def producers(
+        self, rates: np.ndarray, nearness: np.ndarray, mix: np.ndarray, knots: int = LIQUID_KNOTS
+    ) -> list[Producer]:
         ran = (rates > 0) & (self.uptime > 1 / 3)
         log_rate = np.log(np.where(ran, rates, np.nan) / self.uptime.clip(1e-9))
         shared, producers = _shared_swings(log_rate), []
@@ -211,7 +214,7 @@ class _History:
                 near = self.lagged[self.pairs[own, 0]][..., months].transpose(1, 2, 0)
                 logs = log_rate[well, months]
                 producers.append(
-                    Producer(own, months, logs, shared[months], near, nearness[own], lags[own[0]])
+                    Producer(own, months, logs, shared[months], near, nearness[own], mix[own], knots)
                 )
         return producers
 
@@ -221,22 +224,22 @@ def _fit_phase(producers: list[Producer], links: int) -> Phase:
     # Where the data cannot tell, take it that injection does some good, and that nearness decides where.
     share = max(_as_good(SHARES, lambda share: _forecast_error(judges, share, 0.0))) if judges else 0.0
     freedom = min(_as_good(FREEDOMS, lambda freedom: _forecast_error(judges, share, freedom)))
+    errors = [_forecast_error(judges, share, freedom, mixed) for mixed in (False, True) if freedom]
+    mixed = bool(errors) and errors[1] < MIXED_LEAD * errors[0]
     gain, doubt, explained, level, mean_rate = np.zeros((5, links))
-    basis = "data" if freedom else "distance" if share else "nothing"
-    phase = Phase(gain, doubt, np.full(links, USUAL_LAG), explained, level, mean_rate, basis)
+    mix = _one_lag(USUAL_LAG, links)
     for producer in producers:
-        own, fit = producer.links, _fit(producer, share, freedom)
-        gain[own], phase.lag[own], explained[own], doubt[own] = (
-            fit.gains,
-            fit.lag,
-            fit.explained,
-            _doubt(producer, fit),
-        )
-        level[own] = np.exp(
-            np.median((producer.log_rate - np.log(fit.support(producer)))[-RECENT_MONTHS // 2 :])
-        )
-        mean_rate[own] = producer.injection[fit.lag].mean(axis=0)
-    return phase
+        own, fit = producer.links, _fit(producer, share, freedom, mixed)
+        gain[own], mix[own], explained[own] = fit.gains, fit.mix, fit.explained
+        doubt[own], mean_rate[own] = _doubt(producer, fit), producer.through(fit.mix).mean(axis=0)
+        levels = producer.log_rate - np.log(fit.support(producer))
+        level[own] = np.exp(np.median(levels[-RECENT_MONTHS // 2 :]))
+    basis = "data" if freedom else "distance" if share else "nothing"
+    return Phase(gain, doubt, mix, explained, level, mean_rate, basis)
+
+
+def _one_lag(lag: int, links: int) -> np.ndarray:
+    return np.eye(len(TIME_CONSTANTS))[[lag] * links]
 
 
 def _judges(producers: list[Producer]) -> list[tuple[Producer, Producer]]:
@@ -258,42 +261,53 @@ def _shared_swings(log_rate: np.ndarray) -> np.ndarray:
     return shared.where((swings.count(axis=1) >= 5) & (shared.abs() > SHUTDOWN), 0.0).to_numpy()
 
 
-def _forecast_error(judges: list[tuple[Producer, Producer]], share: float, freedom: float) -> float:
+def _forecast_error(
+    judges: list[tuple[Producer, Producer]], share: float, freedom: float, mixed: bool = False
+) -> float:
     """The error in changes over one to three months, on the last third of each producer's months."""
     changes = [np.zeros((0, 2))]
     for producer, early in judges:
-        level = producer.log_rate - np.log(_fit(early, share, freedom).support(producer))
+        level = producer.log_rate - np.log(_fit(early, share, freedom, mixed).support(producer))
         later = np.column_stack([level, producer.shared])[len(early.months) - 1 :]
         changes += [later[step:] - later[:-step] for step in (1, 2, 3)]
     own, shared = np.concatenate(changes).T
     return min(np.abs(own - part * shared).clip(max=1).sum() for part in np.linspace(0, 1.2, 7))
 
 
-def _fit(producer: Producer, share: float, freedom: float) -> Fit:
-    means = producer.injection.mean(axis=1)
+def _fit(producer: Producer, share: float, freedom: float, mixed: bool = False) -> Fit:
+    """A producer has one lag, unless each of its links may have its own, `mixed` from all."""
     nearness = producer.nearness / producer.nearness.max()
-    prior = share * nearness / max(nearness @ means[producer.lag], 0.2)
-    fit = _bounded(producer.lag, prior, means)
+    prior = share * nearness / max(nearness @ producer.through(producer.mix).mean(axis=0), 0.2)
+    fit = _bounded(producer, producer.mix, prior)
     if not freedom:
         return fit
     # Far links, and those of a well with few months for each link, need more evidence to stray.
     leeway = freedom * nearness * min(1.0, len(producer.months) / len(prior) / 4)
     stiffness = np.diag(np.maximum(producer.injection[0].max(axis=0), 0.1) / leeway.clip(1e-6))
-    weights, lags = np.ones(len(producer.months)), list(range(len(TIME_CONSTANTS)))
+    every_lag = [_one_lag(lag, len(prior)) for lag in range(len(TIME_CONSTANTS))]
+    weights, mixes = np.ones(len(producer.months)), every_lag
     for step in range(4):  # Gauss-Newton steps, each discounting the months that the last one fitted badly
-        weights, wanted, designs = _linearised(producer, fit, weights, lags)
-        trials = [
-            nnls(np.vstack([each, stiffness]), np.concatenate([wanted, stiffness @ prior]))
-            for each in designs
-        ]
-        best = int(np.argmin([misfit for _, misfit in trials]))
-        fit = _bounded(lags[best], trials[best][0], means)
-        lags = [fit.lag] if step else lags
+        weights, wanted, designs = _linearised(producer, fit, weights, mixes)
+        wanted, designs = (
+            np.append(wanted, stiffness @ prior),
+            [np.vstack([each, stiffness]) for each in designs],
+        )
+        if mixed:
+            gains = (
+                scipy.optimize.nnls(np.hstack(designs), wanted)[0].reshape(len(mixes), -1).T
+                + 1e-12 * producer.mix
+            )
+            fit = _bounded(producer, gains / gains.sum(axis=1, keepdims=True), gains.sum(axis=1))
+        else:
+            trials = [scipy.optimize.nnls(design, wanted) for design in designs]
+            best = int(np.argmin([misfit for _, misfit in trials]))
+            fit = _bounded(producer, mixes[best], trials[best][0])
+            mixes = [fit.mix] if step else mixes
     return fit
 
 
 def _linearised(
-    producer: Producer, fit: Fit, weights: np.ndarray, lags: list[int]
+    producer: Producer, fit: Fit, weights: np.ndarray, mixes: list[np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
     """The months' new weights, and least-squares problems for the gains around `fit`, in units of noise."""
     support = fit.support(producer)
@@ -302,14 +316,14 @@ def _linearised(
     noise = 1.5 * np.median(np.abs(residual)) + 1e-3
     weights = 1 / np.sqrt(1 + (residual / (2.5 * noise)) ** 2)
     basis = np.linalg.qr(producer.trend * weights[:, None])[0]
-    departures = [producer.injection[lag] - producer.injection[lag].mean(axis=0) for lag in lags]
+    departures = [rates - rates.mean(axis=0) for rates in map(producer.through, mixes)]
     designs = [_without(basis, each * (weights / support)[:, None]) / noise for each in departures]
     return weights, _without(basis, weights * (level + 1 - 1 / support)) / noise, designs
 
 
 def _doubt(producer: Producer, fit: Fit) -> np.ndarray:
     """Each gain's standard error, assuming only that no link explains more than the whole rate."""
-    _, wanted, (design,) = _linearised(producer, fit, np.ones(len(producer.months)), [fit.lag])
+    _, wanted, (design,) = _linearised(producer, fit, np.ones(len(producer.months)), [fit.mix])
     residual = wanted - design @ fit.gains
     # Months whose errors are alike count for less, and so do those that the trend and the gains have used up.
     alike = np.clip(residual[1:] @ residual[:-1] / max(residual @ residual, 1e-12), 0, 0.8)
@@ -322,10 +336,10 @@ def _doubt(producer: Producer, fit: Fit) -> np.ndarray:
     return np.sqrt(np.diag(covariance) + pull**2)
 
 
-def _bounded(lag: int, gains: np.ndarray, means: np.ndarray) -> Fit:
+def _bounded(producer: Producer, mix: np.ndarray, gains: np.ndarray) -> Fit:
     """Some of a well's rate is always its own."""
-    gains = gains / max(gains @ means[lag] / (1 - LEAST_OWN), 1.0)
-    return Fit(lag, gains, float(gains @ means[lag]))
+    explained = float(gains @ producer.through(mix).mean(axis=0))
+    return Fit(mix, gains / max(explained / (1 - LEAST_OWN), 1.0), min(explained, 1 - LEAST_OWN))
 
 
 def _without(basis: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -44,7 +44,7 @@ def _assign(layer: Flood, phases: dict[int, Phase], nearness: np.ndarray) -> Non
     gain, doubt, explained, new_gain = values = [np.zeros(weight.shape) for weight in weights]
     for place, phase in phases.items():
         fitted = phase.fitted
-        gain[fitted, place, phase.lag[fitted]] = phase.gain[fitted]
+        gain[:, place] = phase.mix * (phase.gain * fitted)[:, None]
         new_gain[place] = gain[:, place].sum(axis=0) / (nearness[fitted].sum() or 1)
         gain[~fitted, place] = np.outer(nearness[~fitted], new_gain[place])
         doubt[:, place] = np.where(fitted, phase.doubt, gain[:, place].sum(axis=1))

@@ -66,7 +66,7 @@ class Linked:
         def simulate(injection: np.ndarray) -> np.ndarray:
             rates = np.zeros(uptime.shape)
             rates[producer] = (oil.level * (1 - oil.explained))[:, None]
-            sent = lagged(injection.T * crowded)[injector, oil.lag]
+            sent = np.einsum("lkm,lk->lm", lagged(injection.T * crowded)[injector], oil.mix)
             np.add.at(rates, producer, (oil.level * oil.gain)[:, None] * sent)
             return (rates * uptime).T
 
@@ -78,7 +78,7 @@ class Linked:
         assert gains is not None
         oil, (injector, producer), wells = gains.phases[0], self.pairs.T, history.oil.shape[1]
         level = oil.level * (history.uptime[-1, producer] > 0)
-        lag = float(np.average(np.array(TIME_CONSTANTS)[oil.lag], weights=oil.gain * level + 1e-12))
+        lag = float(np.average(oil.mix @ TIME_CONSTANTS, weights=oil.gain * level + 1e-12))
         recent = slice(-24, None)
         cuts = np.nansum(history.oil[recent], axis=1) / np.maximum(
             history.injection[recent].sum(axis=1), 1e-9
