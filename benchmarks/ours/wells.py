@@ -2,16 +2,21 @@ import statistics
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import keras
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import kerasforecast as kf
 from benchmarks import floods, well_cuts
 from benchmarks.datasets import WELL_HORIZON, WELL_TEST_MONTHS, Setup
 from kerasforecast.core.protocol import FitOptions
+from kerasforecast.models import smf_gat
+from kerasforecast.models.registry import registry
+from kerasforecast.models.spec import ModelSpec
 from kerasforecast.wells.data import Field
 from kerasforecast.wells.inputs.links import find_links, link_radius
 from kerasforecast.wells.planning.plan import best_plan
@@ -118,11 +123,11 @@ def opm(setup: Setup, number: int) -> dict[str, float]:
     options = {"wells": wells, "horizon": WELL_HORIZON, "known": "injection", "test_size": WELL_TEST_MONTHS}
     model = kf.WellForecaster(target=["oil", "water"], **options).fit(production)
     _hand_over(setup.handover("opm", number), model.read(production))
-    settings = {"gat_layers": 0, "no_edges_baseline": False}
-    plain = kf.WellForecaster(target=["oil", "water"], settings=settings, refit=False, **options).fit(
-        production
-    )
-    found = _errors(model) | {"no attention": _errors(plain)["smf-gat"]}
+    spec = registry("wells")["smf-gat"]
+    kept = {name: value for name, value in spec.settings.items() if name != "gat_layers"}
+    spec = ModelSpec("no attention", partial(smf_gat, gat_layers=0), settings=kept)
+    plain = clone(model).set_params(model=spec, settings={"no_edges_baseline": False}, refit=False)
+    found = _errors(model) | {spec.name: _errors(plain.fit(production))[spec.name]}
 
     for target, links in floods.true_links(setup, seed).merge(model.links(production)).groupby("target"):
         found[f"{target} links"] = links["sensitivity"].corr(links["true"])

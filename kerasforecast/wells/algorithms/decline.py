@@ -115,7 +115,7 @@ def _usual_curves(
     prior[:2] = 0.6 * own.mean() - 0.4 * USUAL_DECLINE, 0.6
     logs = np.log(np.where(later > 0, later, np.nan))
     start = own * LEVEL_MONTHS / 12  # the level lags the last month
-    changes, steps = np.diff(logs, prepend=start), []
+    changes, steps, within = np.diff(logs, prepend=start), [], design
     for year, change in enumerate(changes.T):
         span = 1.0 if year else 6.5 / 12
         known, slopes = change > -3, prior
@@ -130,9 +130,11 @@ def _usual_curves(
             trust /= noise * np.maximum(errors, noise / 2)
             stiffness = (rows.T * trust) @ rows + np.eye(len(prior)) / 0.3**2
             slopes = prior + np.linalg.solve(stiffness, rows.T @ (trust * (wanted - rows @ prior)))
+        if enough:  # A well that is older than all the cases is taken as the oldest of them.
+            within = design.clip(design[known].min(axis=0), design[known].max(axis=0))
         rising = year < 2 or (may_rise and enough)
         steps.append(
-            span * (design @ slopes).clip(-1.5 if year < 2 else -0.7, 0.5 if rising else -LEAST_DECLINE)
+            span * (within @ slopes).clip(-1.5 if year < 2 else -0.7, 0.5 if rising else -LEAST_DECLINE)
         )
         prior = np.concatenate([slopes[:2], slopes[2:] * (0.85 if year else 0.5)])
     return np.exp(start + np.cumsum(steps, axis=0).T)

@@ -142,7 +142,8 @@ def _search(
         return choice.usual, nothing, UNPROVEN
     trusts = _trust(*tests)
     drawn = links.members() if tests[1].passed else []
-    groups = zip([reservoir.members() if trusts[0] else [], drawn], tests, trusts, strict=True)
+    kinds: list[list[Any]] = [reservoir.members() if trusts[0] else [], drawn]
+    groups = zip(kinds, tests, trusts, strict=True)
     members = [(member, test, trust / len(some)) for some, test, trust in groups if trust for member in some]
     oil = _Oil(reservoir, members, injectors, len(days))
     by_links = (
