@@ -13,6 +13,7 @@ from kerasforecast.wells.algorithms import futures
 from kerasforecast.wells.algorithms.decline import learn_decline
 from kerasforecast.wells.algorithms.futures import HIGH, LEVELS, LOW, MIDDLE
 from kerasforecast.wells.fitting.bands import fit_comeback
+from kerasforecast.wells.table import forecast_table
 from tests.wells.fields import declining, table
 
 pytestmark = pytest.mark.usefixtures("quiet")
@@ -84,7 +85,7 @@ def test_a_long_forecast_follows_the_decline_and_starts_as_the_short_one(model):
     wells = forecast[forecast["series"] != "(field)"]
     rates = (wells["p50"] / wells["time"].dt.days_in_month).to_numpy().reshape(8, 120)
     np.testing.assert_allclose(
-        rates, np.outer(np.arange(100, 900, 100), np.exp(-0.015 * np.arange(96, 216))), 0.12
+        rates, np.outer(np.arange(100, 900, 100), np.exp(-0.015 * np.arange(96, 216))), 0.08
     )
     assert np.abs(np.diff(np.log(rates[:, 11:])) + 0.015).max() < 0.015
     short = model.predict(HISTORY, totals=True, months=12)
@@ -163,3 +164,25 @@ def test_a_run_from_an_earlier_release_forecasts_for_decades():
     yearly = far[far["target"] == far["target"][0]].groupby((far["step"] - 1) // 12)["forecast"].sum()
     assert len(yearly) == 20 and (yearly.diff()[3:] < 0).all()
     assert old.links(f"{stored}/input.csv")["sensitivity"].notna().all()
+
+
+def test_rates_in_give_rates_out():
+    rates = HISTORY.assign(oil=HISTORY["oil"] / HISTORY["date"].dt.days_in_month)
+    field = kf.WellForecaster(rates=True).read(rates)
+    wells = futures.future_of(np.full((1, 8, 2, 1, len(LEVELS)), 62.0))
+    rows = forecast_table(field, np.array([95]), {futures.WELLS: wells})
+    np.testing.assert_allclose(rows[["rate", "rate_p10"]][:2], [[2, 2], [62 / 28] * 2], 1e-5)
+
+
+def test_the_saved_model_takes_a_placeholder_for_a_blank(model):
+    def reply(value):
+        history = model.example_["history"].copy()
+        history[0, 0, -1] = value
+        return model.trained_.predictor.run({**model.example_, "history": history})["p50"]
+
+    np.testing.assert_array_equal(reply(-999), reply(np.nan))
+
+
+def test_the_refitted_model_has_seen_the_last_month(model):
+    assert model.trained_.predictor.schema.trained_until == "2022-12"
+    assert 0.65 < model.backtest(declining(140)).details["coverage"]["wells"] < 0.95
