@@ -15,7 +15,7 @@ import numpy as np
 
 from kerasforecast import __version__
 from kerasforecast.core.history import best_epoch
-from kerasforecast.core.options import check_number, option_fields
+from kerasforecast.core.options import check_number, listed, option_fields
 from kerasforecast.core.progress import showing
 from kerasforecast.core.protocol import (
     Data,
@@ -132,7 +132,9 @@ class Estimator:
         if self.test_size is not None:
             check_test_size(self.test_size)
         check_number("seed", self.seed, low=0, high=2**31 - 1)
-        return self.task.read(source, self._options())
+        data = self.task.read(source, options := self._options())
+        vars(data)["read_with"] = options
+        return data
 
     def check(self, data: Data) -> None:
         """Refuse data that is too short to train on. This does not import TensorFlow either.
@@ -170,8 +172,7 @@ class Estimator:
         if y is not None:
             raise InputError("`y` must be None: the parameters say which part of `data` is to be learned.")
         self._check_complete()
-        if not is_read(data):
-            data = self.read(data)
+        data = self._as_read(data)
         config = self._config()
         from kerasforecast.layers.precision import full_precision
 
@@ -376,6 +377,19 @@ class Estimator:
         return self.task.options(
             **{each.name: getattr(self, each.name) for each in option_fields(self.task.options)}
         )
+
+    def _as_read(self, source: Any) -> Any:
+        """Data that is read already keeps the options that it was read with, so ours must not differ."""
+        if not is_read(source):
+            return self.read(source)
+        for each in option_fields(self):
+            ours = getattr(self, each.name)
+            theirs = getattr(vars(source).get("read_with", self), each.name)
+            if not each.metadata["at_predict"] and listed(ours) not in (listed(theirs), listed(each.default)):
+                raise InputError(
+                    f"This data was read with {each.name}={theirs!r}, not {ours!r}. Read it again."
+                )
+        return source
 
     def _given_settings(self) -> dict[str, Any]:
         return {**(self.settings or {}), **({} if self.epochs is None else {"epochs": self.epochs})}

@@ -106,7 +106,7 @@ def with_one_split(estimator: Estimator, source: Any) -> Estimator:
 
 
 def read(estimator: Estimator, source: Any) -> Data:
-    data = source if is_read(source) else estimator.read(source)
+    data = estimator._as_read(source)
     estimator.check(data)
     return data
 

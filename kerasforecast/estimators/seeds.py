@@ -42,7 +42,8 @@ def seeds(
 
     Returns:
         A row for each node, with `node`, `order` from 1, and the `spread` of the set so far. Its
-        `attrs["notes"]` tell how the graph was read.
+        `attrs["notes"]` tell how the graph was read. With `immunise`, `attrs["before"]` is the outbreak
+        with nobody immune.
 
     Example:
         >>> edges = pd.DataFrame({"source": ["a", "a", "b", "x"], "target": ["b", "c", "c", "y"]})
@@ -64,5 +65,5 @@ def seeds(
     plan = planner.plan(count, immunise, compare, seed)
     for note in planner.notes.unusual:
         warn(note)
-    plan.table.attrs["notes"] = list(planner.notes)
+    plan.table.attrs = {"notes": list(planner.notes), **({"before": plan.before} if immunise else {})}
     return plan.table

@@ -8,6 +8,7 @@ import pytest
 import kerasforecast as kf
 from kerasforecast.core.findings import Finding, statuses
 from kerasforecast.errors import in_python
+from tests.sensors.plants import plant
 
 PUBLIC = {
     name: thing
@@ -66,6 +67,13 @@ def test_a_flag_reads_as_its_parameter(written, read):
 def test_a_horizon_is_a_whole_number(estimator):
     with pytest.raises(kf.InputError, match="`horizon` must be a whole number .* not 2.5"):
         estimator(horizon=2.5).fit("unread.csv")
+
+
+def test_data_that_was_read_for_another_horizon_is_refused():
+    model = kf.SensorForecaster(target="y", horizon=6)
+    data = model.read(plant(100))
+    with pytest.raises(kf.InputError, match="read with horizon=6, not 3"):
+        model.set_params(horizon=3).fit(data)
 
 
 def test_a_status_names_what_concerns_each_series():
