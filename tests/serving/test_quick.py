@@ -51,7 +51,7 @@ def test_a_second_predict_imports_no_tensorflow_and_gives_the_same(task, tmp_pat
     )
     imported = {line.split()[-1] for line in done.stderr.splitlines() if line.startswith("import time")}
     assert "pandas" in imported
-    assert not imported & {"tensorflow", "keras", "matplotlib.pyplot", "sklearn"}
+    assert not imported & {"tensorflow", "keras", "matplotlib", "sklearn", "scipy.stats"}
     second = pd.read_parquet(tmp_path / "p.parquet").select_dtypes("number")
     pd.testing.assert_frame_equal(second, first.select_dtypes("number"), check_exact=True)
     expected = pd.read_csv(STORED / task / "expected.csv").select_dtypes("float")
