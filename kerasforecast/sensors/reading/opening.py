@@ -17,6 +17,7 @@ from kerasforecast.io.tables.table import Table, read_table
 from kerasforecast.sensors.data import LongLayout, SensorColumns, value_columns
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading.long.detection import find_layout
+from kerasforecast.sensors.reading.long.pairs import stacked
 from kerasforecast.sensors.reading.long.widen import Wanted, widen
 from kerasforecast.sensors.reading.roles import assign_roles, check_present, find_time, stage_names
 
@@ -72,9 +73,12 @@ def open_like(
 
 def _open(source: Any, options: SensorOptions) -> Table:
     table = read_table(source, options)
-    if FILE in [options.series, *listed(options.tag)] and not table.has(FILE):
-        table.add_file_column(FILE, _file_labels(source if isinstance(source, list | tuple) else [source]))
-    return table
+    labels = _file_labels(source if isinstance(source, list | tuple) else [source])
+    lacking = {key(str(name)) for name in listed(options.target) if not table.has(str(name))}
+    is_by_tag = len(labels) > 1 and lacking & set(map(key, labels))  # the target has a file of its own
+    if (is_by_tag or FILE in [options.series, *listed(options.tag)]) and not table.has(FILE):
+        table.add_file_column(FILE, labels)
+    return stacked(table) if options.target and not options.time else table
 
 
 def _file_labels(sources: list[Any] | tuple[Any, ...]) -> list[str]:

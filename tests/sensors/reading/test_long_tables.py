@@ -335,3 +335,21 @@ def test_a_loggers_own_events_and_a_stray_stamp_are_left_out():
 def test_a_sensor_that_is_dead_all_through_a_short_later_file_is_missing(code):
     later = read(plant()[-5:].assign(flow=code), like=read(plant(), target="temp"))
     assert later.frame["flow"].isna().all()
+
+
+def test_tags_side_by_side_with_their_own_times_or_in_files_named_for_them(tmp_path):
+    logs = {
+        "temp": log("temp", range(0, 600, 10), np.arange(60.0)),
+        "valve": log("valve", [0, 95, 312], [1, 5, 3]),
+    }
+    long = read(pd.concat(logs.values()), target="temp")
+    pairs = pd.concat(
+        [each[["time", "value"]].set_axis(["Time", tag], axis=1) for tag, each in logs.items()], axis=1
+    )
+    pairs.to_csv(tmp_path / "pairs.csv", index=False)
+    for tag, each in logs.items():
+        each[["time", "value"]].to_csv(tmp_path / f"{tag}.csv", index=False)
+    for source in (tmp_path / "pairs.csv", [tmp_path / f"{tag}.csv" for tag in logs]):
+        first = read(source, target="temp")
+        assert_frame_equal(first.frame, long.frame)
+        assert_frame_equal(read(source, like=first, target="temp").frame, long.frame)
