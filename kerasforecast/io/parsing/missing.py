@@ -112,6 +112,7 @@ def _judge_column(values: np.ndarray, span: Sequence[float]) -> dict[float, Verd
             plain = apart and code < 0 and (distance > 3 or (count >= 3 and below_all and distance > 0.1))
             doubtful = apart and count >= 3 and (distance > 1 or below_all)
             apart |= code <= -100 and distance > 3
+            doubtful |= apart and code <= -100 and 0 <= low < high  # among a state's 0 and 1
         verdicts[code] = Verdict(max(3 * plain, 2 * doubtful, apart))
         if verdicts[code] == Verdict.REAL:
             low, high = min(low, code), max(high, code)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from kerasforecast.core.wording import key
 from kerasforecast.io.parsing.numbers import NO_VALUE, STATUS
@@ -38,7 +39,9 @@ def cell_kind(cell: str) -> str:
         return ""
     if re.match(LOOKS_LIKE_DATE, cell):
         return "time"
-    return "number" if _NUMBER.fullmatch(cell) else "" if re.match(STATUS, cell) else "text"
+    return (
+        "number" if _NUMBER.fullmatch(normalize("NFKC", cell)) else "" if re.match(STATUS, cell) else "text"
+    )
 
 
 def is_comment(row: list[str]) -> bool:

@@ -107,6 +107,8 @@ def _check_extent(content: bytes, name: str) -> None:
     if not content.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if not re.search(r"(?m)^(xl/|mimetype$)", "\n".join(archive.namelist())):
+            raise InputError(f"{name} is a zip archive, not a workbook. Unpack it, and name the files in it.")
         for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
             with archive.open(member) as page:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', page.read(4096))

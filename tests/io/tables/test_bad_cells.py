@@ -122,3 +122,8 @@ def test_impossible_cells_cost_themselves_unless_they_are_common():
     assert list(table.notes) == [
         "'55' in column 'days' on row 0 of the table is too long. Took it as missing."
     ]
+
+
+def test_a_round_code_among_states_is_asked_about():
+    with pytest.raises(InputError, match="exactly -200"):
+        blanked({"x": readings(0, 1, -200, decimals=0)})

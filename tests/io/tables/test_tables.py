@@ -1,6 +1,7 @@
 """Files as people save them give the same cells as clean ones, or a message that names the cause."""
 
 import gzip
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -341,3 +342,17 @@ def test_names_that_look_the_same_are_one(twin):
     assert set(read_table(names).text("alone")) == {twin}
     assert list(kf.SensorForecaster(target="y").read(names).frame["name"].cat.categories) == ["Süd 1"]
     assert len(read_graph(pd.DataFrame({"source": ["Süd 1", "b"], "target": ["b", twin]}))) == 2
+
+
+def test_a_first_row_in_full_width_digits_is_no_row_of_units(tmp_path):
+    (path := tmp_path / "links.csv").write_text(
+        "from,to,distance\nI,P,１２０．５\nI,Q,9.5\nJ,P,1.5\n", "utf-8"
+    )
+    assert read_table(path).numbers("distance").tolist() == [120.5, 9.5, 1.5]
+
+
+def test_a_zip_archive_is_called_that(tmp_path):
+    with zipfile.ZipFile(tmp_path / "plant.zip", "w") as archive:
+        archive.writestr("plant.csv", "a,b\n1,2\n")
+    with pytest.raises(InputError, match="zip archive.*Unpack"):
+        read_table(tmp_path / "plant.zip")

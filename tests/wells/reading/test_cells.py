@@ -242,3 +242,40 @@ def test_a_row_that_names_no_zone_and_adds_up_the_zones_is_a_total(table):
         for zone, share in {"U": 0.3, "L": 0.7, "": 1}.items()
     ]
     assert read(pd.concat(zones)).totals_read["oil"] == pytest.approx(table["oil"].sum())
+
+
+@pytest.mark.parametrize("name", ["Oil volume (bbl)", "injection"])
+def test_a_running_total_is_questioned_despite_its_heading_and_a_correction(table, name):
+    table = table.rename(columns={"oil": "Oil volume (bbl)"})
+    table = pd.concat(
+        [
+            table.assign(well=table["well"] + str(n), **{name: table[name] + n * n * (table[name] > 0)})
+            for n in range(5)
+        ],
+        ignore_index=True,
+    )
+    running = table.assign(**{name: table.groupby("well")[name].cumsum()})
+    running.loc[running[name].idxmax(), name] *= 0.9
+    with pytest.raises(InputError, match="looks like a running total"):
+        read(running)
+    assert read(running, cumulative=name).totals_read[name] == pytest.approx(table[name].sum(), rel=0.02)
+
+
+def test_a_total_of_the_injectors_alone_is_skipped(table):
+    second = table.query("well == 'I'").assign(well="J", injection=table["whp"] * 20)
+    table = pd.concat([table, second])
+    plant = table.groupby("date", as_index=False)["injection"].sum().assign(well="Plant")
+    assert "Plant" not in read(pd.concat([table, plant])).wells
+
+
+@pytest.mark.parametrize(("producer", "injector"), [("P", "I"), ("OIL", "SWD")])
+def test_a_wells_type_tells_injected_water_from_produced(table, producer, injector):
+    kinds = np.where(table["well"] == "I", injector, producer)
+    field = read(table.rename(columns={"injection": "water"}).assign(type=kinds))
+    assert (field.producers.sum(), field.injectors.sum()) == (4, 1)
+
+
+def test_the_saved_model_is_given_the_codes_of_training_and_the_usual_ones(table):
+    table.loc[3, "oil"] = 555
+    codes = read(table, missing="oil=555", keep="oil=32767").columns.conventions.codes["oil"]
+    assert {555, 99999, -9999} <= set(codes) and not {999, 32767} & set(codes)

@@ -20,7 +20,7 @@ from kerasforecast.wells.data import CUMULATIVE, STREAM_RATE
 from kerasforecast.wells.reading.layouts.headings import FLUIDS, Heading, read_heading
 from kerasforecast.wells.reading.layouts.totals import TOTAL, is_total
 
-INJECTOR = re.compile(r"(?i)(w|water)?[ _-]?inj(ect(or|ion|ing))?( well)?|wiw?")
+INJECTOR = re.compile(r"(?i)(w|water)?[ _-]?inj(ect(or|ion|ing))?( well)?|wiw?|swd|(salt ?)?water disposal")
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,10 @@ class Rows:
 
     def marked_as_injectors(self) -> np.ndarray:
         """The table's rows that a column such as 'Well type' gives to injectors."""
-        return rows_with(self.table, self.labels, INJECTOR.fullmatch)
+        types = [name for name in self.labels if "type" in key(name)]  # elsewhere, I may be for inactive
+        return rows_with(self.table, self.labels, INJECTOR.fullmatch) | rows_with(
+            self.table, types, "I".__eq__
+        )
 
     def take_as_injected(self, water: str, injected: np.ndarray) -> None:
         """The `injected` rows of the column of `water` become a column of injection."""

@@ -9,7 +9,13 @@ from kerasforecast.errors import InputError
 from kerasforecast.wells.data import CALENDAR_RATE, CUMULATIVE, STREAM_RATE, VOLUME
 from kerasforecast.wells.reading.layouts.headings import RATE, is_uptime_share
 from kerasforecast.wells.reading.volumes.cells import PLAN, TRAINING, Cells
-from kerasforecast.wells.reading.volumes.kinds import Kinds, dated_at_end, rate_basis, unsaid_kind
+from kerasforecast.wells.reading.volumes.kinds import (
+    Kinds,
+    check_not_running,
+    dated_at_end,
+    rate_basis,
+    unsaid_kind,
+)
 from kerasforecast.wells.reading.volumes.periods import DAY, MONTH, STEP, Stamps, find_periods, month_of
 from kerasforecast.wells.reading.volumes.repeats import settle_repeats
 
@@ -28,6 +34,9 @@ class Amounts:
         rates = any(kind not in (None, VOLUME) for kind in said.values())
         cadence = stamps.cadence(cells.simulator or bool(at_end and rates), rates)
         self.kinds = {name: kind or unsaid_kind(cells, name, stamps, cadence) for name, kind in said.items()}
+        for name, kind in self.kinds.items():
+            if kind == VOLUME and cells.use == TRAINING and not cells.options.volumes:
+                check_not_running(cells, name, stamps)
         closing = cells.simulator or CUMULATIVE in self.kinds.values() or stamps.on_month_ends
         self.at_end = cadence == STEP and closing if at_end is None else at_end
 

@@ -72,11 +72,13 @@ class Cells:
         """The totals that only their numbers give away. Returns their names."""
         rows = self.rows
         is_sum = np.array([well in self.columns.conventions.totals for well in rows.wells])
-        if self.volumes and len(rows.wells) > 2:
+        leading = [name for name in self.volumes if name in (self.volumes[0], self.columns.injection)]
+        if leading and len(rows.wells) > 2:
             months, month = np.unique(rows.times.to_period("M").asi8, return_inverse=True)
-            values = np.nan_to_num(rows.numbers(self.sources[self.volumes[0]])[rows.at]).clip(0, LARGEST)
-            grid = np.bincount(rows.well * len(months) + month, values, len(rows.wells) * len(months))
-            is_sum |= sums_of_others(grid.reshape(-1, len(months)), rows.wells, self.use == TRAINING)
+            for name in leading:
+                values = np.nan_to_num(rows.numbers(self.sources[name])[rows.at]).clip(0, LARGEST)
+                grid = np.bincount(rows.well * len(months) + month, values, len(rows.wells) * len(months))
+                is_sum |= sums_of_others(grid.reshape(-1, len(months)), rows.wells, self.use == TRAINING)
         names = [well for well, found in zip(rows.wells, is_sum, strict=True) if found]
         rows.skip_totals(is_sum[rows.well])
         for row in np.flatnonzero(rows.names == "")[:1]:

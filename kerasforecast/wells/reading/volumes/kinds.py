@@ -68,16 +68,20 @@ def unsaid_kind(cells: Cells, name: str, stamps: Stamps, cadence: str) -> str:
             f"The title of {table.name}, {title[:80]!r}, speaks of rates, and the heading {name!r} does not. "
             "Give --rates or --volumes."
         )
-    if name == cells.columns.targets[0] and cells.use == TRAINING and np.ptp(stamps.days) > 365:
-        # A month's volume falls at least in February. A running total never does, though it often slows.
+    return VOLUME
+
+
+def check_not_running(cells: Cells, name: str, stamps: Stamps) -> None:
+    """A month's volume falls at least in February. A running total does not, though it often slows."""
+    # Produced water is left out, as it may well rise for years.
+    if name in (cells.columns.targets[0], cells.columns.injection) and np.ptp(stamps.days) > 300:
         growth = stamps.differences(stamps.summed(cells[name]))
         slows = (stamps.differences(growth) < -0.02 * growth)[growth > 0]
-        if not (growth < 0).any() and len(slows) >= 12 and slows.mean() > 0.2:
+        if (growth < 0).sum() <= 0.01 * len(slows) and len(slows) >= 12 and slows.mean() > 0.2:
             raise InputError(
-                f"{name!r} never falls in any well, so it looks like a running total. If it is one, give "
+                f"{name!r} hardly ever falls, so it looks like a running total. If it is one, give "
                 f"--cumulative {name!r}; if it is each row's own volume, --volumes."
             )
-    return VOLUME
 
 
 def rate_basis(cells: Cells, name: str, stamps: Stamps, uptime: np.ndarray, cadence: str) -> str:
