@@ -161,6 +161,10 @@ def _last_whole_month(monthly: Monthly, columns: WellColumns, notes: Notes) -> i
     stop = (
         np.flatnonzero(flowing.any(axis=(0, 2)))[-1] if flowing.any(axis=(1, 2)).sum() > 1 else reported[-1]
     )
+    # A sheet may be laid out to the year's end, but then nothing else flows there either.
+    others = monthly.values[:, stop + 1 : reported[-1] + 1, columns.positions(columns.volumes)] > 0
+    if reported[-1] - stop > (3 if others.any(axis=(0, 2)).all() else 11):
+        stop = reported[-1]  # the field has shut
     if stop < last:
         what = "every well has zero or nothing, so they count as not yet reported"
         notes.add(

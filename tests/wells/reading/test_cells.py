@@ -279,3 +279,9 @@ def test_the_saved_model_is_given_the_codes_of_training_and_the_usual_ones(table
     table.loc[3, "oil"] = 555
     codes = read(table, missing="oil=555", keep="oil=32767").columns.conventions.codes["oil"]
     assert {555, 99999, -9999} <= set(codes) and not {999, 32767} & set(codes)
+
+
+@pytest.mark.parametrize(("zeros", "injecting", "months"), [(3, 1, 21), (4, 1, 24), (11, 0, 13), (12, 0, 24)])
+def test_a_long_run_of_zeros_at_the_end_is_a_field_that_has_shut(table, zeros, injecting, months):
+    table.loc[table["date"] >= MONTHS[-zeros], ["oil", "injection"]] *= [0, injecting]
+    assert len(read(table).months) == months
