@@ -9,6 +9,19 @@ import pandas as pd
 SEEDS = 3
 SENSORS = {"steel": "Usage_kWh", "turbine": "NOX", "ETTh1": "OT", "sru": "y1"}
 SENSOR_HORIZON = 12
+PLANTS = SENSORS | {
+    "debutanizer": "butane",
+    "furnace": "displacement",
+    "boiler": "Exhaust NOx (ppm)",
+    "flotation": "% Silica Concentrate",
+}
+SAME_SAMPLE = ["% Iron Concentrate"]  # the lab finds it with the target, so it is no input
+SOFT_SENSORS = {
+    "turbine": (24, ["CO"]),
+    "sru": (20, ["y2"]),
+    "debutanizer": (10, []),
+}  # one row in n; left out
+BATCH_HORIZON, BATCH_LOOKBACK, TEST_BATCHES = 10, 16, 12
 ETT_ROWS, ETT_HORIZON = (8_640, 2_880, 2_880), 96
 WELL_HORIZON, WELL_TEST_MONTHS = 3, 24
 SIR_RUNS = 1_000
@@ -33,7 +46,18 @@ class Setup:
     def readings(self, name: str) -> pd.DataFrame:
         """A plant's table. Its time column, if it has one, is named "time"."""
         table = pd.read_csv(self.data / "sensors" / f"{name}.csv").rename(columns={"date": "time"})
+        table = table.drop(columns=SAME_SAMPLE, errors="ignore")
         return table if self.test else table[: len(table) - round(0.2 * len(table))]
+
+    def sampled(self, name: str) -> tuple[pd.DataFrame, np.ndarray]:
+        """A plant's table with its target thinned out to lab samples, and all of the target."""
+        (every, left_out), target = SOFT_SENSORS[name], PLANTS[name]
+        table = self.readings(name).drop(columns=left_out)
+        return table.assign(**{target: table[target][::every]}), table[target].to_numpy()
+
+    def batches(self) -> pd.DataFrame:
+        table = pd.read_csv(self.data / "sensors" / "nylon.csv")
+        return table if self.test else table[table["batch_id"] <= table["batch_id"].max() - TEST_BATCHES]
 
     def ett(self) -> pd.DataFrame:
         """ETTh1's standard rows, as z-scores of the training rows."""

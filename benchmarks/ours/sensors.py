@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 import kerasforecast as kf
 from benchmarks.datasets import ETT_HORIZON, ETT_ROWS, SENSOR_HORIZON, SENSORS, Setup
@@ -23,7 +24,7 @@ def _train(file: Path, *options: object) -> dict[str, Any]:
 
 
 def train(setup: Setup, name: str, seed: int) -> dict[str, float]:
-    """The whole command, with its report and run folder."""
+    """The whole command, with its refit, report and run folder."""
     with tempfile.TemporaryDirectory() as folder:
         setup.readings(name).to_csv(file := Path(folder, "plant.csv"), index=False)
         metrics = _train(file, "--target", SENSORS[name], "--horizon", SENSOR_HORIZON, "--seed", seed)
@@ -37,13 +38,14 @@ def ett(setup: Setup, seed: int) -> dict[str, float]:
         horizon=ETT_HORIZON,
         validation_size=validation,
         test_size=test,
+        refit=False,
         seed=seed,
     )
     return {row: each["rmse"] ** 2 for row, each in model.fit(table).metrics_["scores"].items()}
 
 
 def _barely_trained(setup: Setup, name: str) -> kf.SensorForecaster:
-    model = kf.SensorForecaster(target=SENSORS[name], horizon=SENSOR_HORIZON, epochs=1)
+    model = kf.SensorForecaster(target=SENSORS[name], horizon=SENSOR_HORIZON, epochs=1, refit=False)
     return model.fit(setup.readings(name))
 
 
@@ -71,6 +73,19 @@ def one_request(setup: Setup, name: str) -> dict[str, float]:
         }
     laps = [{side: seconds(call) for side, call in calls.items()} for _ in range(2000)]
     return {side: 1000 * statistics.median(lap[side] for lap in laps) for side in calls}
+
+
+def many_targets(setup: Setup) -> dict[str, float]:
+    """30 targets among 50 simulated columns of 5,000 rows, 24 steps ahead: the whole command."""
+    random = np.random.default_rng(0)
+    sources = lfilter([1], [1, -0.95], random.normal(size=(5_000, 10)), axis=0)
+    table = pd.DataFrame(sources @ random.normal(size=(10, 50)) + random.normal(size=(5_000, 50))).add_prefix(
+        "s"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        table.round(3).to_csv(file := Path(folder, "plant.csv"), index=False)
+        _train(file, *(f"--target={name}" for name in table.columns[:30]), "--horizon", 24)
+    return {}
 
 
 def large(setup: Setup) -> dict[str, float]:

@@ -4,6 +4,8 @@ from benchmarks.rows import influence, seeds, sensors, serving, shared, wells
 
 SECTIONS = {
     "sensors": sensors.accuracy,
+    "sensors-plant": sensors.running_plant,
+    "sensors-ablation": sensors.ablation,
     "sensors-speed": sensors.speed,
     "wells": wells.accuracy,
     "wells-speed": wells.speed,
