@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -51,9 +51,15 @@ class SensorColumns:
 
     def codes(self, name: str) -> list[float]:
         """The numbers that a saved model takes for "no reading" in this column, besides `missing`."""
-        span, kept = (self.spans or {}).get(name), placeholders((self.kept or {}).get(name, []))
-        unseen = set(foreseen(span) if span else []) - set(kept)
-        return placeholders([*(self.placeholders or {}).get(name, []), *unseen])
+        return list(
+            _codes(*(tuple((x or {}).get(name, ())) for x in (self.placeholders, self.kept, self.spans)))
+        )
+
+
+@lru_cache(4_096)  # working them out would take longer than a forecast
+def _codes(found: tuple[float, ...], kept: tuple[float, ...], span: tuple[float, ...]) -> list[float]:
+    unseen = set(foreseen(list(span)) if span else []) - set(placeholders(kept))
+    return placeholders([*found, *unseen])
 
 
 def value_columns(columns: SensorColumns) -> list[str]:

@@ -9,7 +9,8 @@ from kerasforecast.layers.precision import FullPrecisionLayer
 
 USUAL_MISS = 0.6  # the mean of |error| / reach, once `stretch` is set
 PRIOR = 2.0  # how many origins the usual miss counts as
-SLOW, FAST, FAST_SHARE = 300, 5, 0.8  # in readings: how soon errors are forgotten
+SLOW, FAST = 300, 5  # in readings: how soon errors are forgotten
+FAST_SHARE = 0.6  # so that the last few errors count only when they stand out
 EVIDENCE = 20.0  # the squared t value from which a bias is believed
 POWER = 0.7  # below 1, so that one spike does not widen the band for long
 
@@ -21,7 +22,7 @@ class ErrorFeedback(FullPrecisionLayer):
         bias   = b * max(0, 1 - 20 / t^2)      b: the mean error in units of the band; t: its t value
         factor = the power mean of |error - bias| / (the band's reach on that side), over its usual value
 
-    The last few errors alone give a second factor, so that the band widens at once and narrows slowly.
+    Where the last few errors are much larger than that, their side of the band widens at once.
     A target that has not moved since an origin says nothing of that forecast's skill, and is left out.
     `stretch`, `[steps, targets]`, is set by calibration.
 
@@ -66,15 +67,16 @@ class ErrorFeedback(FullPrecisionLayer):
             doubt = overall(tf.square(errors - bias), USUAL_MISS**2) / total
             shift = reach * bias * tf.nn.relu(1 - EVIDENCE * doubt / (tf.square(bias) + 1e-12))
             mean, median = mean + shift, median + shift
-        errors = actual - median[:, 1:]
-        misses = tf.maximum(errors / above[:, 1:], -errors / below[:, 1:]) / USUAL_MISS
-        slow = overall(by_origin(misses**POWER), 1.0) ** (1 / POWER)
+        errors = (actual - median[:, 1:]) / USUAL_MISS
+        under, over = tf.nn.relu(-errors) / below[:, 1:], tf.nn.relu(errors) / above[:, 1:]
+        slow = overall(by_origin((under + over) ** POWER), 1.0) ** (1 / POWER)
         recent = tf.minimum(count, 1) * np.exp(-ranks / FAST)
-        fast = (tf.reduce_sum(recent * by_origin(misses), 1, True) + slow) / (
-            tf.reduce_sum(recent, 1, True) + 1
-        )
-        factor = tf.maximum(slow, FAST_SHARE * fast)
-        return [mean[:, 0], median[:, 0], below[:, 0] * factor[:, 0], above[:, 0] * factor[:, 0]]
+
+        def factor(misses: Any) -> Any:
+            fast = tf.reduce_sum(recent * by_origin(2 * misses), 1, True) + slow
+            return tf.maximum(slow, FAST_SHARE * fast / (tf.reduce_sum(recent, 1, True) + 1))[:, 0]
+
+        return [mean[:, 0], median[:, 0], below[:, 0] * factor(under), above[:, 0] * factor(over)]
 
     def compute_output_shape(self, forecasts_shape: list, actual_shape: tuple) -> list:
         return [(actual_shape[0], *actual_shape[2:])] * 4

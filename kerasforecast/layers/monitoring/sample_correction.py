@@ -99,7 +99,10 @@ class SampleCorrection(FullPrecisionLayer):
         evidence += np.log(CHANCES)[:, None, None] - (count + PRIOR) / 2 * tf.math.log(PRIOR + squares)
         chances = tf.nn.softmax(evidence, axis=0)[..., None]
         size = (tf.reduce_sum(tf.abs(surprises), [-2, -1]) / np.sqrt(2 / np.pi) + PRIOR) / (count + PRIOR)
-        left = tf.nn.relu((usual + upsets)[..., 0] - tf.reduce_sum(tf.square(shared), -2))
+        left = (usual + upsets)[..., 0] - tf.reduce_sum(tf.square(shared), -2)
+        left = tf.maximum(
+            left, self.variances[:, :1]
+        )  # the briefest part may be noise, which nothing foretells
         mean = tf.reduce_sum(chances * tf.reduce_sum(shared * surprises, -2), 0)
         return mean, tf.exp(
             tf.reduce_sum(chances * tf.math.log(left * tf.square(size)[..., None] + 1e-30), 0)

@@ -87,8 +87,8 @@ def _set_trust(
     """How much of an estimate's move away from the last sample to take, by that sample's age.
 
     Samples on a fixed schedule vouch only for the move over a whole spacing. A younger sample is trusted
-    more, the worse the model is. A larger move in between, such as a daily one, counts as far as the model is
-    good.
+    more, the worse the model is. More than its share of that move, such as a daily swing, counts as far as
+    the model is good.
     """
     trust, drift = layer.trust.numpy(), layer.drift.numpy()
     for target in np.flatnonzero(schema.is_lab):
@@ -106,8 +106,8 @@ def _set_trust(
         distance = ((given["age"][:, target, None] + schema.steps) / spacing).clip(0, 1)
         knots = np.round(distance / AGES[1]).astype(int)
         sizes = pd.Series(move.ravel() ** 2).groupby(knots.ravel()).mean().reindex(range(len(AGES)))
-        beyond = 1 - vouched / np.fmax(sizes.interpolate().to_numpy(), vouched)
         age = np.maximum(AGES, min(AGES[1], 1 / spacing))
+        beyond = 1 - vouched * age / np.fmax(sizes.interpolate().to_numpy(), vouched * age)
         young = age**2 / (age**2 + CAUTION * left * (1 - age))
         trust[target] = slope * young * (1 - beyond * np.interp(left, GOOD_TO_POOR, (0, 1)))
     layer.trust.assign(trust)

@@ -15,9 +15,9 @@ DOUBT = 0.04  # how much of the squared error a doubted group must take away
 ROUNDS, MOST_CARRIED = 3, 0.95
 BLENDED, SCORED_OUTPUTS = 6, 4
 OUTLYING = 2.0  # times the median error
-# Each block of time keeps some of the next one's weight. Less than all is taken only if each of the last two
-# blocks, forecast from those before it, has CHANGED times the squared error otherwise.
-BLOCKS, KEPT, CHANGED = 16, (1.0, 0.75, 0.5), 1.15
+# Each block of time keeps some of the next one's weight. Less than all is taken only if the last two blocks,
+# each forecast from those before it, have CHANGED times the squared error otherwise.
+BLOCKS, KEPT, CHANGED = 16, (1.0, 0.75, 0.5), 1.25
 
 
 @dataclass(frozen=True)
@@ -92,23 +92,21 @@ def _weights(z: np.ndarray, y: np.ndarray, places: np.ndarray) -> np.ndarray:
     parts = [(z[block == index], y[block == index]) for index in range(BLOCKS)]
     grams, moments = np.array([a.T @ a for a, _ in parts]), np.array([a.T @ b for a, b in parts])
 
-    def fitted(weights: np.ndarray) -> np.ndarray:
+    def fitted(weights: np.ndarray, penalty: float = 1e-3) -> np.ndarray:
         gram = np.tensordot(weights, grams, 1)
         return _solved(
-            gram, np.tensordot(weights, moments, 1), np.full(len(gram), 1e-3 * gram[-1, -1] + 1e-9)
+            gram, np.tensordot(weights, moments, 1), np.full(len(gram), penalty * gram[-1, -1] + 1e-9)
         )
 
     def error(weights: np.ndarray, index: int) -> float:
-        return np.sum(
-            (parts[index][0] @ fitted(weights * (np.arange(BLOCKS) < index)) - parts[index][1]) ** 2
-        )
+        (given, wanted), before = parts[index], weights * (np.arange(BLOCKS) < index)
+        return min(np.sum((given @ fitted(before, penalty) - wanted) ** 2) for penalty in (1e-3, 0.1)) + 1e-30
 
-    even, *fading = np.array(KEPT)[:, None] ** np.arange(BLOCKS)[::-1]
-    gains = [
-        min(error(even, index) / (error(each, index) + 1e-30) for index in (BLOCKS - 2, BLOCKS - 1))
-        for each in fading
-    ]
-    weights = fading[np.argmax(gains)] if max(gains) > CHANGED else even
+    choices = np.array(KEPT)[:, None] ** np.arange(BLOCKS)[::-1]
+    latest = np.array([[error(each, index) for index in (BLOCKS - 2, BLOCKS - 1)] for each in choices])
+    gains = latest[0] / latest
+    is_clear = (gains.min(1) > 0.95) & (gains.prod(1) > CHANGED**2)
+    weights = choices[np.argmax(gains.prod(1) * is_clear)]
     errors = np.linalg.norm(z @ fitted(weights) - y, axis=1)
     usual = np.quantile(errors, 0.5, weights=weights[block], method="inverted_cdf")
     limit = max(OUTLYING * usual, 0.5 * np.sqrt(np.average(errors**2, weights=weights[block])), 1e-30)

@@ -14,7 +14,7 @@ from kerasforecast.sensors.inputs.origins import DAY_SECONDS, season_of, stronge
 from kerasforecast.sensors.inputs.split import Split
 from kerasforecast.sensors.reading import bad_readings
 
-REPLAYS = 24  # the earlier forecasts that a model checks itself by
+REPLAYS, SAMPLES = 16, 24  # the earlier forecasts, or lab samples, that a model checks itself by
 MARGIN, PLAN_MARGIN = 0.25, 0.02  # of the training range's width
 MEMORY, LONGEST_MEMORY = 192, 4_000  # rows
 
@@ -73,7 +73,7 @@ class InputSchema:
     @property
     def ranks(self) -> list[int]:
         """The readings, counted from the latest, from which earlier forecasts are made again."""
-        count = min(REPLAYS, self.memory)
+        count = min(SAMPLES if self.labs else REPLAYS, self.memory)
         further = 0 if self.labs else (self.memory - count) * np.linspace(0, 1, count) ** 2.5
         return (np.arange(1, count + 1) + np.round(further)).astype(int).tolist()
 
@@ -142,7 +142,7 @@ def make_schema(
     if labs == columns.targets:
         taught = rows & np.any([np.diff(values[name], prepend=np.inf) != 0 for name in labs], axis=0)
         taught &= ~np.isnan(target_values(data)).all(axis=1)
-    reach = REPLAYS * max(habits[name]["spacing"] for name in labs) + data.lab_delay if labs else 0
+    reach = SAMPLES * max(habits[name]["spacing"] for name in labs) + data.lab_delay if labs else 0
     longest = int(np.bincount(data.stretch[rows]).max())
     memory = min(reach or max(MEMORY, 2 * data.horizon), LONGEST_MEMORY + data.lab_delay, longest)
     return InputSchema(

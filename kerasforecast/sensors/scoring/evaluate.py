@@ -130,8 +130,9 @@ def evaluate(
 def _left_out(windows: Windows, origins: np.ndarray, actual: np.ndarray, period: np.ndarray) -> Iterator[str]:
     data, blank = windows.data, np.isnan(actual)
     possible = np.sum(period & measured_rows(data)) - data.horizon * len(np.unique(data.series[period]))
+    unread = "fell between lab samples" if windows.schema.labs else "had no reading to be compared with"
     counts = {
-        "{} had no reading to be compared with": (blank.all(axis=(1, 2)).sum(), "forecast"),
+        f"{{}} {unread}": (blank.all(axis=(1, 2)).sum(), "forecast"),
         "{} only repeated an earlier one, held or frozen": (
             len(
                 np.unique(
