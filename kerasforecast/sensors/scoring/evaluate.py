@@ -15,6 +15,7 @@ from kerasforecast.forecasting.scores import band_verdict, coverage
 from kerasforecast.forecasting.table import CHANCE_ABOVE, STATUS, nothing_scored
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.inputs import checks
+from kerasforecast.sensors.inputs.batches import ages
 from kerasforecast.sensors.inputs.origins import measured_rows, observed_rows, origins_within
 from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.predictor import SensorPredictor
@@ -40,12 +41,8 @@ def backtest(trained: TrainedModel[SensorPredictor], data: Readings) -> Evaluati
             f"{shortest} to look back on and {schema.horizon} to score."
         )
     # A file's first rows lack a history that the plant had. A batch's do not.
-    if (
-        not schema.batch_length
-        and (later := data.series[(origins - schema.lookback + 1).clip(0)] == data.series[origins]).any()
-    ):
-        later &= origins >= schema.lookback - 1
-        origins = origins[later] if later.any() else origins
+    if not schema.batch_length and (later := ages(data)[origins] >= schema.lookback - 1).any():
+        origins = origins[later]
     findings = [
         *checks.seen_in_training(schema, data.times[origins]),
         *checks.new_series(schema, data),
