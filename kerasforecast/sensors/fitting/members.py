@@ -1,5 +1,6 @@
 """Training the dense path. Each member holds out one fold, and keeps the epoch that did best on it."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,8 +14,11 @@ from kerasforecast.core.protocol import Arrays, FitOptions, TrainingConfig
 from kerasforecast.sensors.assembly.networks import DensePath
 from kerasforecast.sensors.fitting.examples import Batch, in_order, shuffled
 from kerasforecast.sensors.fitting.losses import averaged, member_loss
+from kerasforecast.sensors.inputs.origins import subsample
 from kerasforecast.sensors.inputs.split import FOLDS
 from kerasforecast.training import loop
+
+FEW_OUTPUTS, MOST_CHECKED = 25, 300_000
 
 
 def held_by(members: int) -> np.ndarray:
@@ -41,13 +45,16 @@ def fit_members(
     trainer = keras.Model(summary, dense.outputs(summary))
     metrics = [_LossByMember(count, huber)] if held_out else None
     loop.compile_trainer(trainer, config, averaged(partial(member_loss, huber=huber)), steps, metrics=metrics)
-    rows = np.arange(len(training["fold"]))
-    checked = in_order(batches(held_out, True), np.arange(len(held_out["fold"]))) if held_out else None
+    # A window with many steps and targets costs more, and teaches more.
+    outputs, rows = training["wanted"][0].size, np.arange(len(training["fold"]))
+    size = math.ceil(settings["batch_size"] * min(1, math.sqrt(FEW_OUTPUTS / outputs)))
+    some = subsample(np.arange(len(held_out.get("fold", ()))), max(100, MOST_CHECKED // outputs))
+    checked = in_order(batches(held_out, True), some) if held_out else None
     with progress("Training the dense path") as advance:
         best = _BestOfEach(dense, lambda: advance(1 / epochs))
         history = loop.fit(
             trainer,
-            shuffled(batches(training, False), rows, settings["batch_size"], config.seed),
+            shuffled(batches(training, False), rows, size, config.seed),
             checked,
             steps=steps,
             epochs=epochs,

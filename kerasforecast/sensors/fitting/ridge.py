@@ -18,6 +18,7 @@ OUTLYING = 2.0  # times the median error
 # Each block of time keeps some of the next one's weight. Less than all is taken only if the last two blocks,
 # each forecast from those before it, have CHANGED times the squared error otherwise.
 BLOCKS, KEPT, CHANGED = 16, (1.0, 0.75, 0.5), 1.25
+FEWEST_A_BLOCK = 40
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def _weights(z: np.ndarray, y: np.ndarray, places: np.ndarray) -> np.ndarray:
     latest = np.array([[error(each, index) for index in (BLOCKS - 2, BLOCKS - 1)] for each in choices])
     gains = latest[0] / latest
     is_clear = (gains.min(1) > 0.95) & (gains.prod(1) > CHANGED**2)
-    weights = choices[np.argmax(gains.prod(1) * is_clear)]
+    weights = choices[np.argmax(gains.prod(1) * is_clear) if len(z) >= BLOCKS * FEWEST_A_BLOCK else 0]
     errors = np.linalg.norm(z @ fitted(weights) - y, axis=1)
     usual = np.quantile(errors, 0.5, weights=weights[block], method="inverted_cdf")
     limit = max(OUTLYING * usual, 0.5 * np.sqrt(np.average(errors**2, weights=weights[block])), 1e-30)

@@ -73,12 +73,15 @@ def _longest_run(values: np.ndarray, runs: np.ndarray) -> tuple[int, list[float]
     long = runs >= SHORTEST_FREEZE
     found, which, count = np.unique(values[long], return_inverse=True, return_counts=True)
     share = np.bincount(which, runs[long], len(found)) / runs.sum()
-    rests = found[(found == 0) | ((count >= 3) & (share >= 0.02))][:8]
+    # A set point is ramped and held anywhere. A noisy reading stands still only at the ends of its range.
+    is_smooth = np.count_nonzero(np.diff(np.sign(np.diff(values)))) < 0.2 * len(values)
+    may_rest = is_smooth | (found == values.min()) | (found == values.max())
+    rests = found[(found == 0) | (may_rest & (count >= 3) & (share >= 0.02))][:8]
     runs = runs[~np.isin(values, rests)]
     if not len(runs):
         return NEVER, []
     longest = 2 * int(np.quantile(runs, 0.99)) + SHORTEST_FREEZE - 3
     beyond = runs[runs > longest]
-    if len(beyond) >= 12 and beyond.sum() > 0.2 * runs.sum():  # as a value that is ramped and then held
+    if is_smooth and len(beyond) >= 3:
         longest = 2 * int(beyond.max())
     return longest, rests.tolist()

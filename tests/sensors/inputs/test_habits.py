@@ -13,7 +13,9 @@ NOISE = np.random.default_rng(0).normal(size=len(STEP))
 
 
 def schema(y, **options):
-    data = kf.SensorForecaster(target="y", **options).read(pd.DataFrame({"y": y, "x": NOISE[::-1]}))
+    data = kf.SensorForecaster(target="y", **options).read(
+        pd.DataFrame({"y": y, "x": np.resize(NOISE[::-1], len(y))})
+    )
     return make_schema(data, split(data, "default", None), calendar=False)
 
 
@@ -34,6 +36,8 @@ def test_a_lab_value_is_told_from_a_sensor(y, spacing):
 
 def test_a_freeze_in_training_does_not_become_normal_but_a_habit_does():
     assert schema(np.where((STEP > 200) & (STEP < 400), 0.5, NOISE)).habits["y"]["longest"] == 5
+    often = np.where(np.arange(12_000) % 600 < 200, 0.5, np.tile(NOISE, 10))
+    assert [schema(often).habits["y"][name] for name in ("longest", "rests")] == [5, []]
     assert schema(np.round(10 * np.sin(STEP / 80))).habits["y"]["longest"] > 50
     assert schema(np.minimum(np.sin(STEP / 8), 0.7)).habits["y"]["rests"] == [0.7]
 
