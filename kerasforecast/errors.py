@@ -18,7 +18,7 @@ _VALUE = (
 _FLAG = re.compile(
     rf"{_QUOTED}"  # the user's own text, matched only to be passed over
     r"|--set (?P<key>\w+)=(?P<setting>\.\.\.|\w+)"
-    rf"|(?<![\w/-])--(?P<no>no-)?(?P<name>[a-z][a-z-]*[a-z])(?: (?P<value>{_VALUE}))?"
+    rf"|(?<![\w/-])--(?P<no>no-)?(?P<name>[a-z][a-z-]*[a-z])(?:[ =](?P<value>{_VALUE}))?"
 )
 
 

@@ -55,6 +55,7 @@ def test_the_examples_run(name):
         ("Lower --test-size.", "Lower `test_size`."),
         ("Use --resample 15min, or --recipe paper.", "Use `resample='15min'`, or `recipe='paper'`."),
         ("Give --day-first or --no-day-first.", "Give `day_first=True` or `day_first=False`."),
+        ("Give --keep=-999.25.", "Give `keep=-999.25`."),
         ("Try --set learning_rate=...", 'Try `settings={"learning_rate": ...}`'),
         ("No column 'a --b' in my--file.csv.", "No column 'a --b' in my--file.csv."),
     ],
