@@ -63,7 +63,9 @@ def listed(value: Any) -> list[Any]:
 class Format:
     """How a file was saved. Whatever is left at None is worked out from the file."""
 
-    sheet: str | None = option(None, "The workbook's sheet to read; A/B reads two.", metavar="NAME", at_predict=True)
+    sheet: str | None = option(
+        None, "The workbook's sheet to read; A/B reads two.", metavar="NAME", at_predict=True
+    )
     separator: str | None = option(None, "The character between cells.", metavar="CHAR", at_predict=True)
     decimal: str | None = option(None, "The decimal mark: . or ,", metavar="CHAR", at_predict=True)
     encoding: str | None = option(None, "The text encoding, such as cp1251.", metavar="NAME", at_predict=True)
