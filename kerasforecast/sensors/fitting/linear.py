@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from kerasforecast.core.progress import progress
 from kerasforecast.layers.recipe.window_familiarity import WindowFamiliarity
@@ -46,7 +47,8 @@ class LinearFit:
 
         self.path = np.zeros((FOLDS + 1, targets, lags + width + 1, changes.shape[1]), "float32")
         self.blind = np.zeros((FOLDS + 1, width + 1, changes.shape[1], targets), "float32")
-        with progress("Fitting the ridges") as advance:
+        # NumPy and SciPy each bring a pool of threads, and on many small solves the two fight.
+        with progress("Fitting the ridges") as advance, threadpool_limits(1, "blas"):
             common = _common(found["own"], changes, rows, np.flatnonzero(~schema.is_lab))
             for target, is_lab in enumerate(schema.is_lab):
                 others = linear.channels != target

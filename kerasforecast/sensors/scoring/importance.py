@@ -36,7 +36,7 @@ def importance(rolling: Rolling, windows: Windows, origins: np.ndarray, values: 
         return rolling.forecast(request)["forecast"][:, -len(schema.steps) :]
 
     # Every column costs a pass over every column, so wide tables get fewer windows.
-    most = int(np.clip(100_000_000 // (schema.lookback * len(places) ** 2), 8, 512))
+    most = int(np.clip(25_000_000 // (schema.lookback * len(places) ** 2), 8, 512))
     rows = subsample(np.arange(len(origins)), most)
     request, order = windows.window(origins[rows]), np.random.default_rng(0).permutation(len(rows))
     alone, actual = reply(request), values["actual"][rows]
