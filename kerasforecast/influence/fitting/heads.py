@@ -53,7 +53,11 @@ class HeadFit:
         weights = self.scaling.weights[rows]
         residuals = [(self.scaling.targets - base)[rows] for base in self.bases]
         if self.stacked:
-            return Calibration([trust_beside_stack(corrections, each, weights) for each in residuals])
+            # The network corrects the linear path, and a stack may leave far less to correct than that does.
+            whole = self._error(self.scaling.ridge.left_out) or 1
+            scales = [min(1.0, self._error(base) / whole) for base in self.bases]
+            pairs = zip(scales, residuals, strict=True)
+            return Calibration([k * trust_beside_stack(k * corrections, each, weights) for k, each in pairs])
         (left,), used = residuals, weights > 0
         if not self.linear:
             return Calibration([1.0], band=fit_band(self.inputs[0][rows][used], (left - corrections)[used]))
@@ -61,12 +65,16 @@ class HeadFit:
         narrowing = weights @ np.abs(left - trust * corrections) / (weights @ np.abs(left)) if trust else 1.0
         return Calibration([trust], float(narrowing))
 
-    def heads(self, calibration: Calibration, unit: float) -> list[Head]:
-        """`unit` is the score for which an output of 1 from the network stands."""
+    def heads(self, calibration: Calibration, unit: float, outputs: np.ndarray) -> list[Head]:
+        """`outputs` are the network's at the known nodes, each 1 of which stands for a score of `unit`."""
         used, heads = self.scaling.weights > 0, []
         for number, (x, base) in enumerate(zip(self.inputs, self.bases, strict=True)):
+            gain, stack = calibration.trusts[number] * unit, None
             errors = calibration.narrowing * (self.scaling.targets - base)
-            band = calibration.band or fit_band(x[used], errors[used])
-            stack = self._stacks[number].layers if self.stacked else None
-            heads.append(Head(calibration.trusts[number] * unit, band, stack))
+            if self.stacked:  # where a stack is nearly exact, the network's correction is most of the error
+                errors, stack = errors - gain * outputs, self._stacks[number].layers
+            heads.append(Head(gain, calibration.band or fit_band(x[used], errors[used]), stack))
         return heads
+
+    def _error(self, scores: np.ndarray) -> float:
+        return float(self.scaling.weights @ (self.scaling.targets - scores) ** 2)

@@ -100,7 +100,7 @@ class InfluenceJob:
     def validation_error(self) -> float:
         """The MAE, with the linear path or the stack blind to each node's own label."""
         rows, gain = self.validates, self._calibrate().trusts[-1] * self.residual_size
-        scores = self._head_fit.bases[-1][rows] + gain * self._corrections()
+        scores = self._head_fit.bases[-1][rows] + gain * self._corrections(self.split.validation)
         predicted = self.scaling.in_units(scores, self.features[self.split.validation])
         return float(np.abs(predicted - self.labels[rows]).mean())
 
@@ -172,10 +172,11 @@ class InfluenceJob:
         return HeadFit(rows, self.scaling, self.config.settings["linear"], self.stacked, self.config.seed)
 
     def _calibrate(self) -> Calibration:
-        return self._head_fit.calibrate(self.validates, self.residual_size * self._corrections())
+        corrections = self.residual_size * self._corrections(self.split.validation)
+        return self._head_fit.calibrate(self.validates, corrections)
 
-    def _corrections(self) -> np.ndarray:
-        outputs = np.asarray(self.trainer(self.split.validation), float)[:, 0]
+    def _corrections(self, nodes: np.ndarray) -> np.ndarray:
+        outputs = np.asarray(self.trainer(nodes), float)[:, 0]
         return np.clip(outputs, -1, 1) if self.config.settings["linear"] else outputs  # as in `assemble`
 
     def _familiarity(self) -> GraphFamiliarity | None:
@@ -198,7 +199,7 @@ class InfluenceJob:
             self.core,
             self.scaling.features,
             self.scaling.labels,
-            self._head_fit.heads(calibration, self.residual_size),
+            self._head_fit.heads(calibration, self.residual_size, self._corrections(self.split.known)),
             linear=(ridge.coefficients, ridge.intercept) if self.config.settings["linear"] else None,
             hops=self._hops,
             labelled_share=len(self.labels) / len(self.features),

@@ -6,8 +6,11 @@ import pytest
 
 from kerasforecast.influence.fitting.band import fit_band
 from kerasforecast.influence.fitting.forest import as_layer, fit_trees
+from kerasforecast.influence.fitting.heads import Calibration, HeadFit
 from kerasforecast.influence.fitting.linear import trust_beside_stack
+from kerasforecast.influence.fitting.scaling import fit_scaling
 from kerasforecast.influence.fitting.stack import fit_stack
+from kerasforecast.influence.recipes import RECIPES
 from kerasforecast.layers.recipe.kernel_sum import BLOCK, KernelSum
 from kerasforecast.layers.recipe.pilot_check import PilotCheck
 from kerasforecast.training.runner import probe
@@ -69,3 +72,15 @@ def test_a_model_is_followed_only_on_the_graphs_whose_pilot_bears_it_out():
     expected = [10 * right, guide, (guide + 10 * right) / 2, 30 * wrong]
     np.testing.assert_allclose(found - 1, expected, rtol=2e-3)
     np.testing.assert_allclose((found - low)[:, 0], [1.2816] * 3 + [0], atol=1e-4)
+
+
+def test_beside_a_nearly_exact_stack_the_network_counts_little_and_the_band_allows_for_it():
+    rng = np.random.default_rng(0)
+    x, outputs = rng.choice([0.0, 1.0], (300, 2)), rng.normal(size=300)
+    labels = (x[:, 0] != x[:, 1]) + rng.normal(0, 0.01, 300)  # which no straight line fits
+    scaling = fit_scaling(x.astype(np.float32), ["a", "b"], labels, "file", RECIPES["paper"])
+    fit, rows = HeadFit([x], scaling, True, True, 0), np.arange(300) < 5
+    assert fit.calibrate(rows, outputs[rows]).trusts[0] < 0.01
+    (head,) = fit.heads(Calibration([0.5]), 1.0, outputs)
+    _, low, high = np.asarray(head.band([np.zeros((300, 1)), x])).T
+    assert (high - low).mean() == pytest.approx(2 * 1.28 * 0.5, rel=0.2)
