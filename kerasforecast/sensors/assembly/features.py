@@ -39,7 +39,7 @@ class Features:
         self.codes = {name: self._codes(name) for name, port in self.inputs.items() if port.dtype == "string"}
 
         columns = schema.inputs["readings"]
-        self.readings = hidden(schema, columns, marked(schema, columns, self.inputs["readings"]))
+        self.readings = hidden(schema, columns, credible(schema, columns, self.inputs["readings"]))
         self.scales = {"readings": ScaleTable(len(schema.series) or 1, name="scale")}
         self.centre, self.spread = self.scales["readings"](self.readings, self.codes.get("series"))
         scaled = ops.cast((self.readings - self.centre) / self.spread, "float32")
@@ -148,6 +148,11 @@ def marked(schema: InputSchema, columns: list[str], values: Any) -> Any:
     valid = [schema.credible(column) for column in columns]
     codes = [schema.columns.codes(column) for column in columns]
     return MarkMissing(placeholders(schema.columns.missing), valid, codes)(values)
+
+
+def credible(schema: InputSchema, columns: list[str], values: Any) -> Any:
+    """Readings within their bounds. Their placeholders are gone already: the request's, or the file's."""
+    return MarkMissing((), [schema.credible(column) for column in columns])(values)
 
 
 def hidden(schema: InputSchema, columns: list[str], values: Any) -> Any:

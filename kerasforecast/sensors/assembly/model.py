@@ -23,7 +23,7 @@ from kerasforecast.layers.monitoring.recall import Recall
 from kerasforecast.layers.monitoring.rewind import Rewind
 from kerasforecast.layers.monitoring.sample_correction import SampleCorrection
 from kerasforecast.layers.recipe.members import NORMAL_P90
-from kerasforecast.sensors.assembly.features import hidden, marked, ports
+from kerasforecast.sensors.assembly.features import credible, hidden, marked, ports
 from kerasforecast.sensors.inputs.schema import InputSchema
 
 BAND = ("forecast", "median", "below", "above")
@@ -32,8 +32,11 @@ REPLAYED = (*BAND, "blind")  # the forecaster's outputs that are needed of every
 
 def assemble(schema: InputSchema, forecaster: keras.Model, name: str, self_correct: bool) -> keras.Model:
     request = ports(schema, schema.history, timed=schema.history)
-    recalled = _recall(schema)({"targets": request["readings"][..., : len(schema.columns.targets)]})
-    windows = Rewind(schema.lookback, schema.horizon, name="rewind")(request, recalled["lags"])
+    readings = marked(schema, schema.inputs["readings"], request["readings"])
+    recalled = _recall(schema)({"targets": readings[..., : len(schema.columns.targets)]})
+    windows = Rewind(schema.lookback, schema.horizon, name="rewind")(
+        request | {"readings": readings}, recalled["lags"]
+    )
     made = ByRequest(1 + len(schema.ranks))(forecaster(windows))
     given = recalled | {key: x if key in REPLAYED else x[:, 0] for key, x in made.items() if key != "linear"}
     fed = {key: keras.Input(x.shape[1:], dtype=x.dtype, name=key) for key, x in given.items()}
@@ -51,7 +54,7 @@ def drop_repeats(schema: InputSchema) -> DropRepeats:
 def _recall(schema: InputSchema) -> keras.Model:
     targets = schema.columns.targets
     history = keras.Input((schema.history, len(targets)), dtype="float64", name="targets")
-    readings = hidden(schema, targets, marked(schema, targets, history))
+    readings = hidden(schema, targets, credible(schema, targets, history))
     watched = np.flatnonzero(schema.is_lab).tolist() or range(len(targets))
     recalled = Recall(schema.ranks, schema.memory, schema.all_steps, watched)(drop_repeats(schema)(readings))
     return keras.Model({"targets": history}, recalled, name="recall")

@@ -61,7 +61,7 @@ def blank_bad_readings(
                 table.note(str(absurd_note(name, column)))
                 column[np.abs(column) > limit] = np.nan
                 values.valid[name] = [-limit if low is None else low, limit if high is None else high]
-        for code in set(declared_for(name, options.keep)[0]) & set(columns.codes(name)):
+        for code in (code for code in declared_for(name, options.keep)[0] if code in columns.codes(name)):
             raise InputError(
                 f"This model takes {code:.10g} in {name!r} for a placeholder. To keep it, train with --keep."
             )
