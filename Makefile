@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint wheel resolve lowest
+.PHONY: demo test docs lint wheel resolve lowest
 
 demo: .venv/product
 	$(BIN)/kerasforecast demo
 
 test: .venv/tests
 	$(BIN)/pytest -n 2 --dist loadfile
+
+docs: .venv/docs
+	$(BIN)/mkdocs build --strict
 
 lint: .venv/tests
 	$(BIN)/ruff check .
@@ -31,6 +34,10 @@ lowest: .venv/uv
 .venv/product: setup.cfg
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -e .
+	touch $@
+
+.venv/docs: .venv/product
+	$(BIN)/pip install -e ".[docs]"
 	touch $@
 
 # Only the protos of tensorflow-serving-api are wanted; its pins would downgrade TensorFlow.
