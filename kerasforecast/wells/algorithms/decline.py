@@ -21,6 +21,8 @@ LEAST_DECLINE = 0.02  # a year, from the third year on
 USUAL_DECLINE, USUAL_STOPS = 0.12, 0.03  # a year
 FIRST_SPREAD, YEARLY_SPREAD = 0.2, 0.02  # from the median to the band's end, in the logarithm
 BINS = 100
+AGE = 4  # the place among the traits of 1 / (1 + age in years)
+TERMINAL_DECLINE = 0.06  # a year, below which a decline flattens no further
 YOUNG_MONTHS = 18  # in which a well may still be building up
 HEADROOM = 1.2  # over its own peak, or for a young well over that of the field's larger wells
 
@@ -115,6 +117,7 @@ def _usual_curves(
     prior[:2] = 0.6 * own.mean() - 0.4 * USUAL_DECLINE, 0.6
     logs = np.log(np.where(later > 0, later, np.nan))
     start = own * LEVEL_MONTHS / 12  # the level lags the last month
+    exponent = _arps_exponent(-own[mature, 0], 1 / traits[mature, AGE] - 1)
     changes, steps, within = np.diff(logs, prepend=start), [], design
     for year, change in enumerate(changes.T):
         span = 1.0 if year else 6.5 / 12
@@ -133,11 +136,24 @@ def _usual_curves(
         if enough:  # A well that is older than all the cases is taken as the oldest of them.
             within = design.clip(design[known].min(axis=0), design[known].max(axis=0))
         rising = year < 2 or (may_rise and enough)
-        steps.append(
-            span * (within @ slopes).clip(-1.5 if year < 2 else -0.7, 0.5 if rising else -LEAST_DECLINE)
-        )
+        step = (within @ slopes).clip(-1.5 if year < 2 else -0.7, 0.5 if rising else -LEAST_DECLINE)
+        if not enough and year > 1:
+            step = np.minimum(steps[-1], -LEAST_DECLINE)
+            step = np.minimum(step / (1 - exponent * step), np.maximum(step, -TERMINAL_DECLINE))
+        steps.append(span * step)
         prior = np.concatenate([slopes[:2], slopes[2:] * (0.85 if year else 0.5)])
     return np.exp(start + np.cumsum(steps, axis=0).T)
+
+
+def _arps_exponent(declines: np.ndarray, ages: np.ndarray) -> float:
+    """How fast declines have flattened with age: in Arps's curve, 1 / decline rises by b a year."""
+    if len(ages) < FEWEST_CASES:
+        return 0.0
+    halves = ages <= np.median(ages), ages >= np.median(ages)
+    lives = [1 / max(np.median(declines[half]), LEAST_DECLINE) for half in halves]
+    return float(
+        np.clip(np.diff(lives)[0] / max(np.diff([ages[half].mean() for half in halves])[0], 1), 0, 1)
+    )
 
 
 def _outcomes(
