@@ -15,8 +15,9 @@ import pandas as pd
 from benchmarks.datasets import Setup
 
 PLAN_MONTHS = 24
-# By seed: the oil that the best steady plan found gains over carrying on, in m³.
-POSSIBLE_GAIN = {1: 10_157, 2: 4_665, 3: 3_495, 1001: 0, 1002: 0, 1003: 0}
+# By seed: the oil that the best steady plan found gains over carrying on, in m³. The test's were searched for
+# in OPM Flow; the others in our own simulator, given the true rock, and are a few percent off OPM's.
+POSSIBLE_GAIN = {1: 10_157, 2: 4_665, 3: 3_495, 1001: 3_755, 1002: 2_503, 1003: 5_854}
 
 
 def flood(setup: Setup, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
