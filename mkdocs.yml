@@ -9,7 +9,7 @@ theme:
   features: [navigation.sections, navigation.footer, content.code.copy]
 
 nav:
-  - index.md
+  - Start here: index.md
   - install.md
   - Tutorials:
       - tutorials/sensors.ipynb
