@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +85,21 @@ def test_a_large_meter_a_constant_and_a_single_delay():
         forecast = model.predict(table)
     assert list(forecast.step) == [5, 5] and list(forecast.time) == [404, 404]
     np.testing.assert_allclose(forecast.forecast, [5e9 + np.sin(404 / 3), 7], atol=0.05, rtol=0)
+
+
+def test_a_plain_network_needs_to_take_nothing_but_the_window():
+    def spec(extra):
+        def build(window, channels, horizon, targets, **_):
+            x = keras.Input((window, channels))
+            return keras.Model(x, keras.layers.Dense(targets + extra)(x[:, -horizon:]))
+
+        return kf.ModelSpec("plain", build, {}, {})
+
+    options = {"target": "y", "horizon": 2, "lookback": 8, "epochs": 1}
+    scores = rmse(forecaster(model=spec(0), **options).fit(plant(200)))
+    assert scores["plain"] < scores["last value"]
+    with pytest.raises(kf.InputError, match=r"plain must return .* here \(2, 1\), not \(2, 2\)"):
+        forecaster(model=spec(1), **options).fit(plant(200))
 
 
 def test_a_diverging_fit_names_its_likely_cause():

@@ -120,6 +120,7 @@ def _shape(misses: np.ndarray, alike: float) -> np.ndarray:
     if len(misses) < 5:
         return prior
     found = np.quantile(misses, levels, method="weibull")
-    prior *= (found[LEVELS.index(0.9)] - found[LEVELS.index(0.1)]) / 2
+    low, high = found[LEVELS.index(0.1)], found[LEVELS.index(0.9)]
+    prior = (high + low) / 2 + prior * (high - low) / 2
     beyond = len(misses) / alike * np.minimum(levels, 1 - levels)
     return np.sort((beyond * found + PRIOR_BEYOND * prior) / (beyond + PRIOR_BEYOND))
