@@ -82,6 +82,6 @@ def _longest_run(values: np.ndarray, runs: np.ndarray) -> tuple[int, list[float]
         return NEVER, []
     longest = 2 * int(np.quantile(runs, 0.99)) + SHORTEST_FREEZE - 3
     beyond = runs[runs > longest]
-    if is_smooth and len(beyond) >= 3:
+    if is_smooth and len(beyond) >= 3 and beyond.sum() > 0.2 * runs.sum():
         longest = 2 * int(beyond.max())
     return longest, rests.tolist()

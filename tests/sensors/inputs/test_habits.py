@@ -42,6 +42,12 @@ def test_a_freeze_in_training_does_not_become_normal_but_a_habit_does():
     assert schema(np.minimum(np.sin(STEP / 8), 0.7)).habits["y"]["rests"] == [0.7]
 
 
+@pytest.mark.parametrize(("held", "longest"), [(20, 5), (300, 600)])
+def test_a_smooth_reading_may_stand_still_only_if_it_does_so_much_of_the_time(held, longest):
+    moving = np.arange(8_000) % 1_000 > held - 2
+    assert schema(np.sin(moving.cumsum() / 50)).habits["y"]["longest"] == longest
+
+
 def test_the_bounds_of_a_forecast():
     assert schema(NOISE.clip(0)).bounds("y")[0] == 0
     assert schema(10 + NOISE).bounds("y")[0] < 0
