@@ -1,9 +1,11 @@
 """Store tiny runs in the current format, each with its simulated input and its prediction.
 
-Between them they hold every registered layer. A run that is stored already is left as it is.
+With those of earlier formats, they hold every registered layer. A run that is stored already is left as it is.
 """
 
 from pathlib import Path
+
+import pandas as pd
 
 import kerasforecast as kf
 from kerasforecast.influence.simulator import network
@@ -33,9 +35,10 @@ if __name__ == "__main__":
     field = waterflood(wells=6, months=30)
     store("wells", kf.WellForecaster(wells=field["wells"], horizon=2, epochs=2), field["production"])
     store("influence", kf.InfluenceRanker(epochs=2), network(nodes=50)["edges"])
-    for name in ("ggnn", "gru"):
-        small = {"wells": field["wells"], "horizon": 2, "epochs": 1, "settings": {"units": 4}}
-        store(f"wells-{name}", kf.WellForecaster(model=name, **small), field["production"])
-    for name in ("gcn", "chebnet", "sage", "hopgnn"):
-        ranker = kf.InfluenceRanker(model=name, epochs=1, settings={"width": 4, "linear": False})
-        store(f"influence-{name}", ranker, network(nodes=30)["edges"])
+    lab = plant.assign(y=plant["y"].where(plant.index % 2 == 0)).query("line == 'big'")[["time", "y", "x"]]
+    store("sensors-soft", kf.SensorForecaster(target="y", horizon=0, settings={**QUICK, "filters": 4}), lab)
+    edges = network(nodes=60)["edges"]
+    degrees = edges["target"].value_counts().sort_index()
+    nodes = pd.DataFrame({"node": degrees.index, "age": range(len(degrees))})
+    ranker = kf.InfluenceRanker(labels=degrees**0.5 + nodes["age"].to_numpy() / 20, nodes=nodes, epochs=1)
+    store("influence-observed", ranker, edges)
