@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import kerasforecast as kf
+from kerasforecast.runs import run_folder
 from kerasforecast.serving import cpp_loader, graph_cache, quick
 from kerasforecast.serving.graph_cache import FrozenGraph
 from tests.serving import toys
@@ -19,7 +20,7 @@ from tests.serving import toys
 pytestmark = pytest.mark.skipif(
     not cpp_loader.find_libraries(cpp_loader.wheel_folder()), reason="this wheel has no separate libraries"
 )
-STORED = Path(__file__).parents[1] / "stored/format-2"
+STORED = Path(__file__).parents[1] / f"stored/format-{run_folder.FORMAT}"
 TASKS = ["sensors", "wells", "influence"]
 GRAPH = FrozenGraph(b"x" * 1000, {"x": ["x:0", "float32"]}, {"y": "Identity:0"})
 

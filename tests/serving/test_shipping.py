@@ -15,6 +15,7 @@ import pytest
 import tensorflow as tf
 
 import kerasforecast as kf
+from kerasforecast.runs import run_folder
 from kerasforecast.serving import extras, verify
 from kerasforecast.serving.made_up import made_up
 from kerasforecast.serving.rest import reply_body
@@ -22,17 +23,18 @@ from kerasforecast.serving.signature import BLANK
 from tests.serving.check import assert_same, padded_batch, padded_outcomes, refusal
 
 ROOT = Path(__file__).parents[2]
-STORED = ROOT / "tests/stored/format-2"
+STORED = ROOT / "tests/stored/format-2"  # its examples are real rows
+NEWEST = ROOT / f"tests/stored/format-{run_folder.FORMAT}"
 TASKS = ["sensors", "wells", "influence"]
 
 
 @pytest.fixture(scope="module")
 def shipped(tmp_path_factory):
     @cache
-    def of(task):
-        model = kf.load(STORED / task / "run")
+    def of(task, stored=STORED):
+        model = kf.load(stored / task / "run")
         predictor = model.trained_.predictor
-        request = predictor.request(*model._read_new(STORED / task / "input.csv", {}))
+        request = predictor.request(*model._read_new(stored / task / "input.csv", {}))
         version = model.export(tmp_path_factory.mktemp("models") / task).path
         return SimpleNamespace(model=model, trained=model.trained_, request=request, version=version)
 
@@ -82,7 +84,7 @@ def test_a_run_is_saved_without_real_rows(shipped, task, tmp_path):
 
 def test_a_made_up_request_still_exercises_the_network(shipped):
     """Otherwise verifying with it would prove nothing."""
-    case = shipped("sensors")
+    case = shipped("sensors", NEWEST)
     request = made_up(case.model.example_, case.trained.predictor.tensor_docs())
     network = case.model.keras_model.get_layer("forecaster").get_layer("network")
     before, weights = case.trained.predictor.run(request)["forecast"], network.get_weights()
@@ -109,7 +111,7 @@ def test_a_blank_may_be_sent_as_a_number(shipped):
 
 
 def test_padded_wells_are_refused_unless_they_are_idle(shipped):
-    case = shipped("wells")
+    case = shipped("wells", NEWEST)
     field, by_well = (
         case.request,
         [name for name in ("history", "well", "static", "plan") if name in case.request],

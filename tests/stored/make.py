@@ -1,6 +1,6 @@
 """Store tiny runs in the current format, each with its simulated input and its prediction.
 
-With those of earlier formats, they hold every registered layer. A run that is stored already is left as it is.
+With those of earlier formats, they hold every registered layer. A stored run is left as it is.
 """
 
 from pathlib import Path
