@@ -22,6 +22,7 @@ from kerasforecast.runs.atomic import replacing, sync, write_csv
 from kerasforecast.search.budget import Budget
 from kerasforecast.search.folder import BEST, REPORT, RESULTS, SearchFolder, digest
 from kerasforecast.search.results import Comparison, collect, of_earlier_release
+from kerasforecast.search.space import Candidate
 from kerasforecast.training.settings import name_of
 
 if TYPE_CHECKING:
@@ -99,11 +100,12 @@ def compare(
 
     with search.folder.opened():
         comparison = collect(search.run(entered, seeds))
+        winner = next(each for each in entered if each.config.model == comparison.best_model)
         try:
-            _publish(comparison, search, by_name[comparison.best_model], extent, save_best, overwrite)
+            _publish(comparison, search, winner, extent, save_best, overwrite)
         except Exception:
             if save_best and not search.folder.read(RESULTS):  # the tables need not go down with the model
-                _publish(comparison, search, by_name[comparison.best_model], extent, False, overwrite)
+                _publish(comparison, search, winner, extent, False, overwrite)
             raise
     return comparison
 
@@ -183,7 +185,7 @@ def hypermodel(estimator: Estimator, data: Any, space: Mapping[str, Any] | None 
 def _publish(
     comparison: Comparison,
     search: Search,
-    model: str | ModelSpec,
+    candidate: Candidate,
     extent: dict[str, Any],
     save_best: bool,
     overwrite: bool,
@@ -194,11 +196,10 @@ def _publish(
     folder, estimator = search.folder, search.estimator
     best = replace(
         estimator,
-        model=model,
+        model=candidate.config.spec or comparison.best_model,
         settings=comparison.settings[comparison.best_model],
         seed=comparison.best_seed,
     )
-    (candidate,) = search.candidates([model])
     best_key = digest(search.data_key, candidate.hashed(best._config()), best.refit)
     saved_key = (folder.read(RESULTS) or {}).get("best_key") if (folder.path / BEST).exists() else None
     facts = {"recipe": estimator.recipe, "budget": str(search.budget), "seeds": extent["seeds"]}

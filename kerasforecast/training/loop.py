@@ -80,7 +80,7 @@ def fit(
     steps: int,
     epochs: int,
     patience: int,
-    control: FitOptions,
+    options: FitOptions,
     snapshot: Callable[[], keras.Model] | None = None,
 ) -> History:
     """Train on `steps` of the endless `batches` an epoch, and end on the weights that validated best.
@@ -88,16 +88,16 @@ def fit(
     `steps` must be a multiple of the trainer's steps per call. Without validation, the last weights stay.
     A ModelCheckpoint saves the `snapshot`, not the trainer.
     """
-    stopping = ResumableEarlyStopping(patience, control.checkpoint)
+    stopping = ResumableEarlyStopping(patience, options.checkpoint)
     done = stopping.resume(trainer)
     callbacks = [
         stopping,
-        *([SaveSnapshots(snapshot, control.callbacks)] if snapshot else []),
-        *control.callbacks,
+        *([SaveSnapshots(snapshot, options.callbacks)] if snapshot else []),
+        *options.callbacks,
     ]
     if trainer.optimizer.use_ema and validation is not None:
         callbacks.append(keras.callbacks.SwapEMAWeights())
-    if control.progress:
+    if options.progress:
         callbacks.append(EpochBar())
     if tf.distribute.has_strategy():
         batches, validation = _evened(batches), None if validation is None else _evened(validation)

@@ -12,14 +12,15 @@ from tests.sensors.plants import QUICK, plant
 from tests.serving.check import check_export
 
 STAGES = [["x", "feed"], ["y"]]
+LONGER = {"epochs": 4, "epoch_steps": 20, "batch_size": 128}  # a decoder is slow to improve on the ridge
 MODELS = list(registry("sensors"))
 # What differs between recipes lies outside the networks, so each family meets each recipe, not each model.
 CASES = [
     *({"model": model, "recipe": "paper"} for model in MODELS),
     {"model": "gru"},
-    {"model": "attention-seq2seq", "settings": {"teacher_forcing": 0.5}},
+    {"model": "attention-seq2seq", "settings": {"teacher_forcing": 0.5, **LONGER}},
     {"model": "attention-seq2seq", "recipe": "paper", "stage": STAGES, "settings": {"teacher_forcing": 1}},
-    {"model": "seq2seq", "stage": STAGES},
+    {"model": "seq2seq", "stage": STAGES, "settings": LONGER},
 ]
 
 

@@ -245,6 +245,12 @@ def test_an_added_setting_at_its_old_behaviour_orphans_no_trial(quick, fitted, t
     assert not fitted
 
 
+def test_a_fixed_setting_that_the_best_model_lacks_is_no_mistake(quick, tmp_path, monkeypatch):
+    monkeypatch.setitem(toy.SPECS[1].settings, "luck", 1)
+    found = compare(Toy(settings={"luck": 2}), TABLE, tmp_path, **SMALL | {"models": ["good", "lucky"]})
+    assert (found.best_model, found.settings["lucky"]["luck"]) == ("good", 2)
+
+
 def scores_of(metric, **values):
     rows = [(name, seed, value) for name in values for seed, value in enumerate(values[name])]
     return pd.DataFrame(rows, columns=["model", "seed", metric])

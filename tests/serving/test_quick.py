@@ -126,8 +126,8 @@ def test_no_folder_is_used_that_others_can_reach(tmp_path, monkeypatch):
 def test_a_run_predicts_without_a_cache(place, monkeypatch):
     monkeypatch.setenv(graph_cache.VARIABLE, place)
     assert graph_cache.entry_for(b"a") is None
-    model = as_in_a_new_process(monkeypatch, STORED / "influence-gcn/run")
-    assert len(model.predict(STORED / "influence-gcn/input.csv"))
+    model = as_in_a_new_process(monkeypatch, STORED / "influence/run")
+    assert len(model.predict(STORED / "influence/input.csv"))
 
 
 def test_a_user_without_a_home_gets_no_folder_named_tilde(tmp_path, monkeypatch):

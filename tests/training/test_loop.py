@@ -11,7 +11,7 @@ from kerasforecast.training.fused_adam import FusedAdam
 X = np.random.default_rng(0).normal(size=(64, 3)).astype("float32")
 
 
-def fit(control=None, check=1.0, averaging=0.5):
+def fit(options=None, check=1.0, averaging=0.5):
     """Learns the sum of X; validation wants `check` times that, so below 1 it improves and then worsens."""
     keras.utils.set_random_seed(0)
     model = keras.Sequential(
@@ -23,7 +23,7 @@ def fit(control=None, check=1.0, averaging=0.5):
     batches = tf.data.Dataset.from_tensor_slices((X, y)).batch(8).repeat()
     validation = tf.data.Dataset.from_tensors((X, check * y))
     history = loop.fit(
-        model, batches, validation, steps=3, epochs=10, patience=2, control=control or FitOptions()
+        model, batches, validation, steps=3, epochs=10, patience=2, options=options or FitOptions()
     )
     return model, history
 
@@ -47,10 +47,10 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(tmp_path, monkeypatch, c
         if len(started) == 5:
             raise KeyboardInterrupt
 
-    control = FitOptions([keras.callbacks.LambdaCallback(on_epoch_begin=interrupt)], tmp_path / "state.npz")
+    options = FitOptions([keras.callbacks.LambdaCallback(on_epoch_begin=interrupt)], tmp_path / "state.npz")
     with pytest.raises(KeyboardInterrupt):
-        fit(control, check)
-    (resumed, history), (whole, expected) = fit(control, check), fit(check=check)
+        fit(options, check)
+    (resumed, history), (whole, expected) = fit(options, check), fit(check=check)
     assert started[:6] == [0, 1, 2, 3, 4, 4]
     assert history == expected
     np.testing.assert_array_equal(resumed.get_weights(), whole.get_weights())

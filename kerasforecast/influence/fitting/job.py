@@ -86,7 +86,7 @@ class InfluenceJob:
             batch(~self.validates).repeat(),
             validation,
             **limits,
-            control=options,
+            options=options,
             snapshot=self.snapshot,
         )
 

@@ -93,7 +93,7 @@ class SensorJob:
             steps=self.steps,
             epochs=epochs or settings["epochs"],
             patience=settings["patience"],
-            control=options,
+            options=options,
             snapshot=self.snapshot,
         )
 

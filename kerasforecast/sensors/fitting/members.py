@@ -59,7 +59,7 @@ def fit_members(
             steps=steps,
             epochs=epochs,
             patience=settings["patience"],
-            control=FitOptions([best]),
+            options=FitOptions([best]),
         )
     if not held_out:
         return len(history["loss"])

@@ -89,7 +89,7 @@ class WellJob:
             steps=self.steps,
             epochs=settings["epochs"],
             patience=settings["patience"],
-            control=options,
+            options=options,
             snapshot=self.snapshot,
         )
 

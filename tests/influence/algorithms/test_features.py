@@ -98,11 +98,11 @@ def test_a_large_graph_is_sampled_and_says_so(monkeypatch):
     exact = networks(edges)
     monkeypatch.setattr(centrality, "EXACT_WORK", 0)
     sampled = networks(edges)
-    assert "sample of 512 nodes" in sampled.notes[0] and not exact.notes
     for name in ("closeness", "betweenness", "out_closeness"):
         assert not np.array_equal(sampled.feature(name), exact.feature(name))
         assert spearmanr(sampled.feature(name), exact.feature(name)).statistic > 0.97
         assert sampled.feature(name).mean() == pytest.approx(exact.feature(name).mean(), rel=0.05)
+    assert "sample of 512 nodes" in sampled.notes[0] and not exact.notes
 
 
 @given(matrices())
