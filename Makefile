@@ -33,7 +33,7 @@ lowest: .venv/uv
 
 .venv/product: setup.cfg
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -e .
+	$(BIN)/pip install --no-compile -e .
 	touch $@
 
 .venv/docs: .venv/product
@@ -42,6 +42,6 @@ lowest: .venv/uv
 
 # Only the protos of tensorflow-serving-api are wanted; its pins would downgrade TensorFlow.
 .venv/tests: .venv/product
-	$(BIN)/pip install -e ".[test]"
+	$(BIN)/pip install --no-compile -e ".[test]"
 	$(BIN)/pip install --no-deps tensorflow-serving-api==2.21.0
 	touch $@

@@ -118,7 +118,8 @@ def _usual_curves(
     logs = np.log(np.where(later > 0, later, np.nan))
     start = own * LEVEL_MONTHS / 12  # the level lags the last month
     exponent = _arps_exponent(-own[mature, 0], 1 / traits[mature, AGE] - 1)
-    changes, steps, within = np.diff(logs, prepend=start), [], design
+    changes, within = np.diff(logs, prepend=start), design
+    steps: list[np.ndarray] = []
     for year, change in enumerate(changes.T):
         span = 1.0 if year else 6.5 / 12
         known, slopes = change > -3, prior
