@@ -3,7 +3,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kerasforecast.estimators.base import Estimator, is_read
+from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.docstrings import documented
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.task import TASK, examples_by_part
@@ -44,5 +44,5 @@ class SensorForecaster(Estimator, SensorOptions):
         """
         from kerasforecast.training.datasets import dataset
 
-        data = data if is_read(data) else self.read(data)
+        data = self._as_read(data)
         return dataset(*examples_by_part(data, self._config()), part, batch_size, self.seed)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from kerasforecast.core.options import check_number
 from kerasforecast.errors import warn
-from kerasforecast.estimators.base import Estimator, is_read
+from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.docstrings import documented
 from kerasforecast.runs.atomic import write_text
 from kerasforecast.wells.inputs.checks import WEAK_EVIDENCE
@@ -55,7 +55,7 @@ class WellForecaster(Estimator, WellOptions):
         """
         from kerasforecast.training.datasets import dataset
 
-        data = data if is_read(data) else self.read(data)
+        data = self._as_read(data)
         return dataset(*examples_by_part(data, self._config()), part, batch_size, self.seed)
 
     def sensitivities(self, data: Any, **options: Any) -> pd.DataFrame:
