@@ -24,6 +24,7 @@ SOFT_SENSORS = {
 BATCH_HORIZON, BATCH_LOOKBACK, TEST_BATCHES = 10, 16, 12
 ETT_ROWS, ETT_HORIZON = (8_640, 2_880, 2_880), 96
 WELL_HORIZON, WELL_TEST_MONTHS = 3, 24
+LEVELS = [0.1, 0.5, 0.9]
 SIR_RUNS = 1_000
 NETWORKS = {
     "Health": "out.moreno_health_health",
@@ -91,3 +92,9 @@ def sensor_cuts(rows: int) -> tuple[int, int]:
     """Where validation starts, at 70%, and where the test does, at 80%."""
     test = rows - round(0.2 * rows)
     return test - round(test / 8), test
+
+
+def quantile_loss(actual: np.ndarray, quantiles: np.ndarray) -> float:
+    """The last axis of `quantiles` holds the `LEVELS`."""
+    misses, levels = actual - quantiles, np.array(LEVELS)
+    return float(np.nanmean(np.maximum(levels * misses, (levels - 1) * misses)))

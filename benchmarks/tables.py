@@ -45,12 +45,20 @@ def line(row: Row, result: Results) -> dict[str, str]:
 
 
 def by_operation(jobs: Sequence[Job], result: Results) -> str:
-    rows = []
+    """A row for each task and operation, and a column for each interface and size, in the jobs' order."""
+    cells: dict[tuple[object, str], dict[str, list[str]]] = {}
     for job in jobs:
-        (task, size), interface = job.arguments, job.function.rpartition(".")[2].replace("_", " ")
-        times = {name: f"{value:.2f}" for name, value in result(job).items() if name not in ("wall", "gib")}
-        rows.append({"from": interface, "task": task, "size": f"{size:,}", **times})
-    return markdown(pd.DataFrame(rows).fillna(""))
+        interface = job.function.rpartition(".")[2].replace("_", " ")
+        for name, value in result(job).items():
+            if name not in ("wall", "gib"):
+                row = cells.setdefault((job.arguments[0], name), {})
+                row.setdefault(interface, []).append(f"{value:.3g}")
+    rows = [
+        {"task": task, "operation": name, **{label: " → ".join(each) for label, each in row.items()}}
+        for (task, name), row in cells.items()
+    ]
+    order = list(dict.fromkeys(job.arguments[0] for job in jobs))
+    return markdown(pd.DataFrame(sorted(rows, key=lambda row: order.index(row["task"]))).fillna(""))
 
 
 def _number(value: float) -> str:

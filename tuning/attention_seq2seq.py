@@ -22,12 +22,9 @@ PLAIN, ATTENTIVE = MODELS = ["seq2seq", "attention-seq2seq"]
 DELAYS = (4, 12, 20)
 NOISES = (0.02, 0.05, 0.1)  # half the width of the uniform noise, on values in [0, 1]
 TUNED_DELAY, TUNED_NOISE = 12, 0.05
-EPOCHS, TIME_STEPS = 10, 4
+TIME_STEPS = 4
 SPACE = {"window": [0], "units": [16, 32], "depth": [1, 2], "learning_rate": kf.Range(1e-3, 2e-2, log=True)}
-BUDGET = (
-    f"At most {EPOCHS} epochs, where the paper has 80, and two layers of 32 units. With times as steps, "
-    f"{TIME_STEPS} are read."
-)
+BUDGET = f"At most the paper's 80 epochs, and two layers of 32 units. As steps, {TIME_STEPS} times are read."
 
 
 def sweep(
@@ -84,7 +81,7 @@ if __name__ == "__main__":
         validation_size=runs[1],
         test_size=runs[2],
     )
-    paper = replace(default, recipe="paper", epochs=EPOCHS)
+    paper = replace(default, recipe="paper")
     layouts = {
         "stages": (replace(paper, stage=STAGES), [(noise, delay) for noise in NOISES for delay in DELAYS]),
         "times": (replace(paper, lookback=TIME_STEPS), [(TUNED_NOISE, delay) for delay in DELAYS]),

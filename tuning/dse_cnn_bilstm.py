@@ -1,8 +1,8 @@
-"""DSE-CNN-BiLSTM beside five simpler networks, one step ahead, on a simulated furnace and a steelworks."""
+"""DSE-CNN-BiLSTM beside five simpler networks, one step ahead, on a simulated furnace and two real plants."""
 
 from dataclasses import replace
-from typing import Any
 
+import pandas as pd
 from study import Study
 
 import kerasforecast as kf
@@ -10,30 +10,37 @@ from kerasforecast.sensors.furnace import furnace
 
 MODELS = ["lstm", "gru", "cnn-lstm", "cnn-bilstm", "se-cnn-bilstm", "dse-cnn-bilstm"]
 METRICS = ["rmse", "mae"]
-WINDOWS = (4, 8, 12)
-STEEL_EPOCHS = 18
+ROWS = 6_000  # as in the paper
+SPACE = {"window": (4, 8, 12), "units": (16, 32), "filters": (16, 32)}
 BUDGET = (
-    f"Windows of up to {max(WINDOWS)} steps. At most 100 epochs on the furnace, as in the paper, and "
-    f"{STEEL_EPOCHS} on steel, which is about as many batches."
+    f"At most 100 epochs and the first {ROWS:,} rows, as in the paper. Windows of up to 12 steps, and "
+    "up to 32 units and filters."
 )
 
 
-def run(study: Study, name: str, readings: Any, target: str, epochs: int | None = None) -> None:
+def run(study: Study, name: str, readings: pd.DataFrame, target: str) -> None:
     default = kf.SensorForecaster(target=target, horizon=1, test_size=0.2)
-    paper = replace(default, recipe="paper", lookback=max(WINDOWS), epochs=epochs)
-    found = study.compare(name, paper, readings, MODELS, search=True, space={"window": WINDOWS})
+    paper = replace(default, recipe="paper", lookback=max(SPACE["window"]))
+    models = [MODELS[0], MODELS[-1]] if study.quick else MODELS
+    found = study.compare(name, paper, readings, models, search=True, space=SPACE)
     study.show(name, f"{name}: {target}, each model tuned", found, METRICS)
+    scores = study.other_reading(name, paper, readings, found, "rmse", MODELS[-1:], "shared", (False, True))
     untuned = study.compare(f"{name}-default", default, readings, MODELS[-1:])
     study.show(f"{name}-default", f"{name}: the default recipe, untuned", untuned, METRICS)
-    for simpler in MODELS[:-1]:
-        study.claim(name, found.scores, "rmse", MODELS[-1], simpler)
+    for simpler in models[:-1]:
+        study.claim(name, scores, "rmse", MODELS[-1], simpler)
 
 
 if __name__ == "__main__":
     study = Study(
-        "dse-cnn-bilstm", __doc__, BUDGET, steel="the steelworks' readings, with the column Usage_kWh"
+        "dse-cnn-bilstm",
+        __doc__,
+        BUDGET,
+        steel="the steelworks' readings, with the column Usage_kWh",
+        debutanizer="the debutanizer's readings, with the column butane",
     )
-    run(study, "simulated-furnace", furnace(rows=400 if study.quick else 6_000)["furnace"], "displacement")
-    if study.args.steel:
-        run(study, "steel", study.args.steel, "Usage_kWh", STEEL_EPOCHS)
+    run(study, "simulated-furnace", furnace(rows=400 if study.quick else ROWS)["furnace"], "displacement")
+    for name, target in {"debutanizer": "butane", "steel": "Usage_kWh"}.items():
+        if file := getattr(study.args, name):
+            run(study, name, pd.read_csv(file, nrows=ROWS), target)
     study.finish()

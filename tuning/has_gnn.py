@@ -37,16 +37,19 @@ def run(study: Study, name: str, edges: Any) -> pd.Series:
     """Table 2's part for one network. Returns its column of Table 3."""
     default = kf.InfluenceRanker(labels="strength", split_seed=0)
     shared = study.tune(name, replace(default, recipe="paper"), edges)
-    found = study.compare(name, shared, edges, list(PUBLISHED))
+    models = list(PUBLISHED)[-4 if study.quick else 0 :]
+    found = study.compare(name, shared, edges, models)
     published = pd.DataFrame(PUBLISHED, index=list(NETWORKS)).T.get(name, {})
     study.show(name, f"Table 2, {name}", found, METRICS, **{"published R²": published})
+    softmax = "heat_softmax", ("channels", "nodes")
+    scores = study.other_reading(name, shared, edges, found, "r2", ["hopgnn-heat", "has-gnn"], *softmax)
     untuned = study.compare(f"{name}-default", default, edges, ["has-gnn"])
     study.show(f"{name}-default", f"{name}: the default recipe, untuned", untuned, METRICS)
 
     for plain, heated in WITH_HEAT.items():
-        study.claim(name, found.scores, "r2", heated, plain)
-    peers = found.table.set_index("model").loc[list(PUBLISHED)].drop(["has-gnn", "hopgnn-heat", "digcn"])
-    study.claim(name, found.scores, "r2", "has-gnn", peers["r2_mean"].idxmax())
+        study.claim(name, scores, "r2", heated, plain)
+    peers = found.table.set_index("model").loc[models].drop(["has-gnn", "hopgnn-heat", "digcn"])
+    study.claim(name, scores, "r2", "has-gnn", peers["r2_mean"].idxmax())
     return readable(found, ["r2"]).set_index("model")["R²"][["digcn", "has-gnn", "hopgnn", "hopgnn-heat"]]
 
 

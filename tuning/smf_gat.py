@@ -33,22 +33,28 @@ def run(study: Study, name: str, production: Any, wells: Any, test_months: int, 
     default = kf.WellForecaster(wells=wells, test_size=test_months, settings={"no_edges_baseline": False})
     paper = replace(default, recipe="paper")
     # The ablation shares the search that smf-gat has in the comparison, so both use one folder.
-    comparison = study.compare(name, paper, production, PEERS, search=True)
+    peers, steps = (PEERS[-2:], ABLATION[-2:]) if study.quick else (PEERS, ABLATION)
+    comparison = study.compare(name, paper, production, peers, search=True)
     shared = study.tune(name, paper, production)
     shared = replace(shared, settings={**(shared.settings or {}), "patience": patience})
-    ablation = study.compare(f"{name}-ablation", shared, production, ABLATION)
+    ablation = study.compare(f"{name}-ablation", shared, production, steps)
     for title, found in (("ablation", ablation), ("comparison", comparison)):
         study.show(f"{name}-{title}", f"{name}: {title}, test months", found, METRICS)
         study.table(f"{name}: {title}, training months", on_training_months(found))
+    order = "positions", (False, True)  # whether the attention can tell the months' order
+    stepwise = study.other_reading(
+        f"{name}-ablation", shared, production, ablation, "mae", steps[-2:], *order
+    )
+    compared = study.other_reading(name, paper, production, comparison, "mae", PEERS[-1:], *order)
     untuned = study.compare(f"{name}-default", default, production, ["smf-gat"])
     study.show(f"{name}-default", f"{name}: the default recipe, untuned", untuned, METRICS)
 
-    for simpler, fuller in pairwise(ABLATION):
-        study.claim(name, ablation.scores, "mae", fuller, simpler)
+    for simpler, fuller in pairwise(steps):
+        study.claim(name, stepwise, "mae", fuller, simpler)
     for graph in ("ggnn", "smf-gat"):
-        for recurrent in ("lstm", "gru"):
-            study.claim(name, comparison.scores, "mae", graph, recurrent)
-    study.claim(name, comparison.scores, "mae", "smf-gat", "ggnn")
+        for recurrent in peers[:-2]:
+            study.claim(name, compared, "mae", graph, recurrent)
+    study.claim(name, compared, "mae", "smf-gat", "ggnn")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the four studies share: their options, their budget and the files that they write."""
 
 import argparse
+import gc
 import math
 import os
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from kerasforecast.search.results import Comparison
 from kerasforecast.search.significance import welch_margin
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+gc.set_threshold(100_000)  # as the command line does: tracing makes millions of lasting objects
 
 
 class Study:
@@ -31,8 +33,8 @@ class Study:
         parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawTextHelpFormatter)
         for option, text in data.items():
             parser.add_argument(f"--{option.replace('_', '-')}", type=Path, metavar="PATH", help=text)
-        parser.add_argument("--trials", type=int, default=10)
-        parser.add_argument("--seeds", type=int, default=3)
+        parser.add_argument("--trials", type=int, default=6)
+        parser.add_argument("--seeds", type=int, default=5)
         parser.add_argument("--workers", type=int, default=1)
         parser.add_argument("--epochs", type=int, help="another cap than the study's")
         parser.add_argument("--out", type=Path, default=Path("runs/tuning"), help="where searches are kept")
@@ -87,6 +89,39 @@ class Study:
         self.table(
             title, table.assign(**{heading: table["model"].map(values) for heading, values in beside.items()})
         )
+
+    def other_reading(
+        self,
+        label: str,
+        estimator: Estimator,
+        data: Any,
+        found: Comparison,
+        metric: str,
+        models: Sequence[str],
+        setting: str,
+        readings: tuple[Any, Any],
+    ) -> pd.DataFrame:
+        """The scores of `found`, with each of `models` in the one of two `readings` that validates better."""
+        scores, rows = found.scores, []
+        for model in models[-1:] if self.quick else models:
+            settings = found.settings[model]
+            (other,) = set(readings) - {settings[setting]}
+            again = self.compare(
+                label, replace(estimator, settings=settings | {setting: other}), data, [model]
+            )
+            both = {settings[setting]: found, other: again}
+            lines = {value: each.table.set_index("model").loc[model] for value, each in both.items()}
+            chosen = min(lines, key=lambda value: lines[value]["validation_error"])
+            for value in readings:
+                tested = with_spread(lines[value][f"{metric}_mean"], lines[value][f"{metric}_std"])
+                rows.append(
+                    (model, str(value), lines[value]["validation_error"], tested, "yes" * (value == chosen))
+                )
+            kept = both[chosen].scores
+            scores = pd.concat([scores[scores["model"] != model], kept[kept["model"] == model]])
+        headings = ["model", setting, "validation error", f"test {metric}", "chosen"]
+        self.table(f"{label}: the paper's other reading", pd.DataFrame(rows, columns=headings))
+        return scores
 
     def table(self, title: str, table: pd.DataFrame) -> None:
         self.page += [f"## {title}", markdown(table).strip()]

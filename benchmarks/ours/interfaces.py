@@ -1,13 +1,14 @@
 """Seconds for each operation on simulated data, from the command line, from Python and as a SavedModel.
 
-Training is held to two epochs, so that sizes compare.
+Training is held to two epochs, so that sizes compare. Each measurement has one core.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 from contextlib import chdir
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,17 @@ from benchmarks.datasets import Setup
 from benchmarks.ours.served import caller
 from benchmarks.timing import median_ms, seconds
 from kerasforecast.cli.simulate import write_simulated
+from kerasforecast.runs.atomic import write_csv
+from kerasforecast.sensors.furnace import furnace
+from kerasforecast.serving import graph_cache
 
-ESTIMATORS = {"sensors": "SensorForecaster", "wells": "WellForecaster", "influence": "InfluenceRanker"}
+LIFE, COUNT = 360, 50  # months of reserves, and nodes to choose
+ESTIMATORS: dict[str, Any] = {
+    "sensors": kf.SensorForecaster,
+    "soft sensor": kf.SensorForecaster,
+    "wells": kf.WellForecaster,
+    "influence": kf.InfluenceRanker,
+}
 
 
 def _case(task: str, size: int, folder: Any) -> tuple[Any, dict[str, Any]]:
@@ -25,6 +35,10 @@ def _case(task: str, size: int, folder: Any) -> tuple[Any, dict[str, Any]]:
     if task == "sensors":
         files = write_simulated("furnace", folder, True, 0, {"rows": size})
         return files["furnace"], {"target": "displacement", "horizon": 12}
+    if task == "soft sensor":
+        table = furnace(rows=size)["furnace"]
+        write_csv(file := Path(folder, "lab.csv"), table.assign(displacement=table["displacement"][::24]))
+        return file, {"target": "displacement", "horizon": 0}
     if task == "wells":
         files = write_simulated("waterflood", folder, True, 0, {"wells": size, "months": 60})
         return files["production"], {"wells": files["wells"], "horizon": 3}
@@ -37,43 +51,54 @@ def _run(*words: object, flags: tuple[str, ...] = (), check: bool = True) -> str
 
 
 def command_line(setup: Setup, task: str, size: int) -> dict[str, float]:
-    file, options = _case(task, size, setup.out / f"{task}-{size}")
-    flags = [task, file, *(word for name, value in options.items() for word in (f"--{name}", value))]
-    model = getattr(kf, ESTIMATORS[task]).task.default_model
+    file, options = _case(task, size, setup.out / f"{task}-{size}-command-line")
+    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
+    given, predict = [ESTIMATORS[task].task.name, file, *flags], ["predict", "run", file, "--out"]
     commands = {
-        "inspect": flags,
-        "train": [*flags, "--epochs", 2, "--out", "run"],
-        "predict": ["run", file, "--out", "predicted.csv"],
-        "backtest": ["run", file, "--out", "backtest"],
-        "compare": [*flags, "--epochs", 2, "--models", model, "--trials", 1, "--seeds", 1, "--out", "search"],
-        "export": ["run"],
+        "inspect": ["inspect", *given],
+        "train": ["train", *given, "--epochs", 2, "--out", "run"],
+        "first predict": [*predict, "first.csv"],
+        "predict": [*predict, "later.csv"],
+        "backtest": ["backtest", "run", file, "--out", "backtest"],
+        "export": ["export", "run"],
     }
+    if task == "wells":
+        commands["reserves"] = [*predict, "life.csv", "--months", LIFE, "--reserves", "reserves.csv"]
+        commands |= {name: [name, "run", file, "--out", f"{name}.csv"] for name in ("links", "plan")}
+    elif task == "influence":
+        commands["seeds"] = ["seeds", file, "--count", COUNT, "--out", "seeds.csv"]
+        commands["immunise"] = ["seeds", file, "--count", COUNT, "--immunise", "--out", "immune.csv"]
+    else:
+        commands["alarm"] = [*predict, "alarm.csv", "--above", 100, "--quantile", 0.99]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        return {name: seconds(lambda name=name: _run(name, *commands[name])) for name in commands}
+        os.environ[graph_cache.VARIABLE] = str(Path(folder, "cache"))
+        return {name: seconds(partial(_run, *words)) for name, words in commands.items()}
 
 
 def python(setup: Setup, task: str, size: int) -> dict[str, float]:
-    file, options = _case(task, size, setup.out / f"{task}-{size}")
-    smaller, _ = _case(task, size * 9 // 10, setup.out / f"{task}-{size}-smaller")
-    model = getattr(kf, ESTIMATORS[task])(**options, epochs=2)
-    other_wells = {"wells": smaller.with_name("wells.csv")} if task == "wells" else {}
+    file, options = _case(task, size, setup.out / f"{task}-{size}-python")
+    model = ESTIMATORS[task](**options, epochs=2)
     steps = {
         "inspect": lambda: model.read(file),
-        "import": lambda: import_module(f"kerasforecast.{task}.fitting.job"),
-        "train": lambda: model.fit(file),
-        "report": lambda: model.save("run"),
+        "train": lambda: model.fit(file).save("run"),
+        "first predict": lambda: model.predict(file),
         "predict": lambda: model.predict(file),
-        "predict, new size": lambda: model.predict(smaller, **other_wells),
         "backtest": lambda: model.backtest(file, "backtest"),
-        "compare": lambda: kf.compare(model, file, "search", models=model.config_.model, trials=1, seeds=1),
         "export": lambda: model.export("saved_models/run"),
+        "update": lambda: model.update(file),
     }
+    if task == "wells":
+        steps["reserves"] = lambda: model.reserves(file, months=LIFE)
+        steps |= {"links": lambda: model.links(file), "plan": lambda: model.plan(file, report="plan.html")}
+    elif task == "influence":
+        steps["seeds"] = lambda: kf.seeds(file, COUNT, compare=True)
+        steps["immunise"] = lambda: kf.seeds(file, COUNT, immunise=True, compare=True)
+    else:
+        steps["alarm"] = lambda: model.predict(file, above=100, quantile=0.99)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         found = {name: seconds(step) for name, step in steps.items()}
-        request = model.trained_.predictor.request(
-            model.trained_.predictor.read(file, model.options_), model.options_
-        )
-        return found | {"served, ms": median_ms(caller(Path("saved_models/run/1"), request))}
+        request = model.trained_.predictor.request(*model._read_new(file, {}))
+        return found | {"served, ms": median_ms(caller(Path("saved_models/run/1"), request), 50)}
 
 
 def tensorflow_imports(setup: Setup) -> dict[str, float]:

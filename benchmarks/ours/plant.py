@@ -12,14 +12,16 @@ from benchmarks.datasets import (
     SOFT_SENSORS,
     TEST_BATCHES,
     Setup,
+    quantile_loss,
 )
 from kerasforecast.forecasting.quantiles import QUANTILES
 from kerasforecast.sensors.furnace import furnace
 from kerasforecast.sensors.inputs.split import split
 from kerasforecast.sensors.inputs.windows import Windows
-from kerasforecast.sensors.scoring.rolling import Rolling, real_targets
+from kerasforecast.sensors.scoring.baselines import naive_forecasts
+from kerasforecast.sensors.scoring.rolling import Rolling
 
-SPACED_ORIGINS, DEAD_ROWS = 120, 24
+SPACED_ORIGINS, CONTEXT, DEAD_ROWS = 120, 512, 24
 
 
 def _rmse(errors: np.ndarray) -> float:
@@ -34,18 +36,9 @@ def forecasts(setup: Setup, name: str, model: str, seed: int) -> dict[str, float
     table = furnace(setup.draw(0))["furnace"] if name == "furnace" else setup.readings(name)
     options = {"horizon": SENSOR_HORIZON, "quantile": [0.025, 0.975], "model": model, "refit": False}
     fitted = kf.SensorForecaster(target=PLANTS[name], seed=seed, **options).fit(table)
-    scores, rows = fitted.metrics_["scores"], fitted.evaluation_.predictions.dropna(subset="actual")
-    origins = rows["origin"].unique()
-    spaced = rows[rows["origin"].isin(origins[np.linspace(0, len(origins) - 1, SPACED_ORIGINS).astype(int)])]
-    misses, levels = (
-        spaced[["actual"]].to_numpy() - spaced[QUANTILES.names].to_numpy(),
-        np.array(QUANTILES.levels),
-    )
-    found = {"rmse": scores[model]["rmse"], "our ridge": scores["linear"]["rmse"]}
-    found |= {"last value": scores["last value"]["rmse"], "held": _held(rows)}
-    found |= {"wide held": _held(rows, "p2.5", "p97.5")}
+    rows = fitted.evaluation_.predictions.dropna(subset="actual")
+    found = {"held": _held(rows), "wide held": _held(rows, "p2.5", "p97.5")}
     found |= {"off": abs(found["held"] - 0.8), "wide off": abs(found["wide held"] - 0.95)}
-    found["quantile loss"] = np.maximum(levels * misses, (levels - 1) * misses).mean()
     if name == "boiler":
         running = rows[rows["actual"] > 0]
         weeks = running.groupby(pd.Grouper(key="origin", freq="W"))
@@ -53,15 +46,24 @@ def forecasts(setup: Setup, name: str, model: str, seed: int) -> dict[str, float
         found |= {"held while it runs": _held(running), "good weeks": np.mean(shares >= 0.65)}
     data = fitted.read(table)
     windows, test = Windows(data, fitted.trained_.predictor.schema), split(data, "default", None).test
-    return found | _parts(fitted, windows, test) | _dead_target(fitted, windows, test)
-
-
-def _parts(fitted: kf.SensorForecaster, windows: Windows, origins: np.ndarray) -> dict[str, float]:
-    """The RMSE of the trained model with some of its parts switched off."""
-    rolling, actual = (
+    rolling, spaced = (
         Rolling(fitted.keras_model),
-        real_targets(windows)[origins[:, None] + windows.schema.steps],
+        test[np.linspace(0, len(test) - 1, SPACED_ORIGINS).astype(int)],
     )
+    # As the peers are scored: against every reading, frozen or not.
+    given, actual = rolling(windows, test, ["forecast", *QUANTILES.names]), windows.actual(test)
+    given |= {"rmse": given["forecast"], "our ridge": given["linear"], **naive_forecasts(windows, test)}
+    found |= {label: _rmse(given[label] - actual) for label in ("rmse", "our ridge", "last value")}
+    bands = np.concatenate([given[each][np.isin(test, spaced)] for each in QUANTILES.names], -1)
+    found["quantile loss"] = quantile_loss(windows.actual(spaced), bands)
+    context = windows.past(spaced, CONTEXT)["readings"]
+    np.savez(setup.handover("contexts", name), context=context, actual=windows.actual(spaced))
+    return found | _parts(rolling, windows, test) | _dead_target(fitted, windows, test)
+
+
+def _parts(rolling: Rolling, windows: Windows, origins: np.ndarray) -> dict[str, float]:
+    """The RMSE of the trained model with some of its parts switched off."""
+    actual = windows.actual(origins)
     blend, found = rolling.forecaster.get_layer("blend"), {}
     unit, _, votes = weights = blend.get_weights()
     choices = {"+ one member": (0, np.eye(len(votes))[0]), "+ five members": (0, votes)}

@@ -1,7 +1,7 @@
 """What is compared with what, and the target for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from benchmarks.datasets import SEEDS
 from benchmarks.jobs import Job
@@ -20,6 +20,14 @@ class Row:
     lead: float | None = None
     higher_is_better: bool = False
     beside: dict[str, Figure] = field(default_factory=dict)  # shown, but no peer
+
+    def with_repeats(self, most: int) -> "Row":
+        """This row on no more than `most` seeds or laps."""
+        peers, beside = (
+            {label: (jobs[:most], name) for label, (jobs, name) in figures.items()}
+            for figures in (self.peers, self.beside)
+        )
+        return replace(self, ours=(self.ours[0][:most], self.ours[1]), peers=peers, beside=beside)
 
     def jobs(self) -> list[Job]:
         return [job for jobs, _ in (self.ours, *self.peers.values(), *self.beside.values()) for job in jobs]

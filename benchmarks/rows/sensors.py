@@ -8,7 +8,6 @@ from benchmarks.rows.row import Row, laps, once_timed, own, seeded
 
 MODEL, DECODER = "dse-cnn-bilstm", "attention-seq2seq"
 RMSE = {"steel": 13.1, "turbine": 6.78, "ETTh1": 1.375, "sru": 0.0428, "debutanizer": 0.032}
-CHRONOS = {"steel": 2.55, "turbine": 1.393, "ETTh1": 0.319, "sru": 0.00854, "debutanizer": 0.0112}
 SOFT_RMSE = {"turbine": 5.9, "sru": 0.034, "debutanizer": 0.046}
 
 
@@ -30,8 +29,9 @@ def accuracy() -> Iterator[Row]:
         )
     ours = _forecasts("furnace")
     yield Row("simulated furnace, RMSE", (ours, "rmse"), own(ours, "our ridge"), lead=1 / 0.88)
-    for name, target in CHRONOS.items():
-        yield Row(f"{name}, quantile loss", (_forecasts(name), "quantile loss"), reach=target)
+    for name in RMSE:
+        peers = {"Chronos-2": ([Job("peers.pretrained.chronos", (name,))], "quantile loss")}
+        yield Row(f"{name}, quantile loss", (_forecasts(name), "quantile loss"), peers, lead=1)
     ours, peers = seeded("ours.sensors.ett"), {"DLinear": (seeded("peers.neural.dlinear"), "mse")}
     yield Row(
         "ETTh1 standard, MSE", (ours, MODEL), peers, reach=0.367, beside={"our ridge": (ours, "linear")}

@@ -1,18 +1,19 @@
 """The rows of what all tasks share."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from benchmarks.datasets import SEEDS
 from benchmarks.jobs import Job
-from benchmarks.rows.row import Row, once_timed, seeded
+from benchmarks.rows.row import Row, once_timed, own, seeded
 
 
 def search() -> Iterator[Row]:
-    for name, lead in (("sru", 2), ("Health", 5)):
-        race = seeded("ours.search.race", name, timed=SEEDS)
-        yield Row(f"{name}, to the same error, s", (race, "ours"), {"stock": (race, "stock")}, lead=lead)
-        for what, unit in (("all trials", ", s"), ("error", "")):
-            yield Row(f"{name}, {what}{unit}", (race, f"ours, {what}"), {"stock": (race, f"stock, {what}")})
+    for task, recipe in product(("sensors", "wells", "influence"), ("default", "paper")):
+        race, title = seeded("ours.search.race", task, recipe), f"{task}, {recipe}"
+        beside = {"share of seeds as good": (race, "as good")}
+        yield Row(f"{title}, our best error / stock's", (race, "error"), reach=1, beside=beside)
+        beside = own(race, "ours, all trials", "stock, all trials")
+        yield Row(f"{title}, to the same error, s", (race, "ours"), own(race, "stock"), lead=2, beside=beside)
 
 
 def size() -> Iterator[Row]:
@@ -27,8 +28,8 @@ def size() -> Iterator[Row]:
 
 # The usual size of each task's simulated data: rows, wells and nodes.
 INTERFACES = [
-    Job(f"ours.interfaces.{interface}", (task, times * usual), timed=True)
+    Job(f"ours.interfaces.{interface}", (task, times * usual))
     for interface in ("command_line", "python")
-    for task, usual in (("sensors", 6_000), ("wells", 40), ("influence", 1_000))
+    for task, usual in (("sensors", 6_000), ("soft sensor", 6_000), ("wells", 40), ("influence", 1_000))
     for times in (1, 10)
 ]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from kerasforecast.errors import warn
+
 OK = "ok"
 
 
@@ -24,3 +26,8 @@ def statuses(findings: Iterable[Finding], series: Sequence[str]) -> list[str]:
         for name in finding.series or kinds:
             kinds.get(name, {})[finding.kind] = None
     return [" ".join(kinds[name]) or OK for name in series]
+
+
+def warn_of(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        warn(finding.text)

@@ -192,6 +192,8 @@ class Task:
     load_model: Callable[[Path], keras.Model]
     # The saved model with any further outputs that the predictor needs, but that are not served.
     probed: Callable[[keras.Model], keras.Model] = lambda model: model
+    # By recipe: settings that a search tries right after the usual ones, as they often do better.
+    portfolio: Mapping[str, Sequence[Settings]] = field(default_factory=dict)
     # Settings that came after the first release, each at the value that means what its absence did.
     added: Settings = field(default_factory=dict)
     # (data, recipe, test size). Refuses data that cannot be trained on, before TensorFlow is imported.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from kerasforecast import __version__
+from kerasforecast.core.findings import warn_of
 from kerasforecast.core.history import best_epoch
 from kerasforecast.core.options import check_number, listed, option_fields
 from kerasforecast.core.progress import showing
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
     import keras
     import pandas as pd
 
-    from kerasforecast.core.findings import Finding
     from kerasforecast.serving.export import Export
 
 
@@ -216,7 +216,7 @@ class Estimator:
             >>> model.predict("today.csv", future="plan.csv", decimal=",")  # doctest: +SKIP
         """
         prediction = self._trained().predictor.predict(*self._read_new(data, options), future)
-        _warn_of(prediction.findings)
+        warn_of(prediction.findings)
         return prediction.table
 
     def backtest(
@@ -237,7 +237,7 @@ class Estimator:
             backtest_folder.check_destination(Path(out), overwrite)
         new, chosen = self._read_new(data, options)
         evaluation = self.task.backtest(self._trained(), new, chosen)
-        _warn_of(evaluation.findings)
+        warn_of(evaluation.findings)
         if out is not None:
             notes = [*new.notes.unusual, *(finding.text for finding in evaluation.findings)]
             report = self._render("Backtest of ", evaluation, {}, notes)
@@ -526,8 +526,3 @@ def optimizer_config(optimizer: Any) -> str | dict[str, Any] | None:
 
 def _write_made(make: Callable[[], pd.DataFrame], path: Path) -> None:
     write_csv(path, make())
-
-
-def _warn_of(findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        warn(finding.text)

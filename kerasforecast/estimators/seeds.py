@@ -6,7 +6,7 @@ import pandas as pd
 
 from kerasforecast.core.options import option_fields
 from kerasforecast.core.wording import did_you_mean
-from kerasforecast.errors import InputError, warn
+from kerasforecast.errors import InputError, warn, worded
 from kerasforecast.influence.options import SpreadOptions
 from kerasforecast.influence.planning.plan import read_planner
 
@@ -65,5 +65,8 @@ def seeds(
     plan = planner.plan(count, immunise, compare, seed)
     for note in planner.notes.unusual:
         warn(note)
-    plan.table.attrs = {"notes": list(planner.notes), **({"before": plan.before} if immunise else {})}
+    plan.table.attrs = {
+        "notes": list(map(worded, planner.notes)),
+        **({"before": plan.before} if immunise else {}),
+    }
     return plan.table

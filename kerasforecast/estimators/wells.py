@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from kerasforecast.core.findings import warn_of
 from kerasforecast.core.options import check_number
 from kerasforecast.errors import warn
 from kerasforecast.estimators.base import Estimator
@@ -105,8 +106,7 @@ class WellForecaster(Estimator, WellOptions):
             >>> model.reserves("production.csv", months=360, economic_limit=2)  # doctest: +SKIP
         """
         reserves = self._trained().predictor.reserves(*self._read_new(data, options), future)
-        for finding in reserves.findings:
-            warn(finding.text)
+        warn_of(reserves.findings)
         return reserves.table
 
     def plan(

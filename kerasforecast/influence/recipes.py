@@ -38,3 +38,7 @@ SPACES: dict[str, dict[str, Any]] = {
     "default": {**_RATE, "linear": (True, False), "log_features": (True, False)},
     "paper": _RATE,
 }
+PORTFOLIO: dict[str, list[dict[str, Any]]] = {
+    "default": [{"linear": False, "depth": 2, "heat_channels": 4}],
+    "paper": [{"learning_rate": 0.005, "depth": 1, "width": 64, "dropout": 0.1, "heat_channels": 4}],
+}

@@ -9,7 +9,7 @@ from kerasforecast.influence.inputs.split import split_nodes
 from kerasforecast.influence.options import InfluenceOptions
 from kerasforecast.influence.predictor import InfluencePredictor
 from kerasforecast.influence.reading.read import read
-from kerasforecast.influence.recipes import ADDED, RECIPES, SPACES
+from kerasforecast.influence.recipes import ADDED, PORTFOLIO, RECIPES, SPACES
 from kerasforecast.runs.keras_file import load_model
 
 
@@ -41,6 +41,7 @@ TASK = Task(
     default_model="has-gnn",
     recipes=RECIPES,
     spaces=SPACES,
+    portfolio=PORTFOLIO,
     read=read,
     added=ADDED,
     check=_check,

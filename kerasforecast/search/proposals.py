@@ -65,9 +65,12 @@ def propose(
     seed = int(np.random.default_rng([candidate.config.seed, number]).integers(1, 2**30))
     # Ranks, so that one diverged trial does not flatten the differences among the rest.
     ranks = rankdata([math.inf if error is None else error for _, error in tried])
-    if method == "guided" and len(tried) >= GUIDED_STARTS:
-        guess = _most_promising(candidate, space, [values for values, _ in tried], ranks, seed)
-        if guess is not None:
+    if method == "guided":
+        earlier = [values for values, _ in tried]
+        for values in map(candidate.within_space, candidate.portfolio):
+            if values not in earlier:
+                return values
+        if len(tried) >= GUIDED_STARTS and (guess := _most_promising(candidate, space, earlier, ranks, seed)):
             return guess
     options = {"max_trials": None, "seed": seed, "hyperparameters": space}
     objective = keras_tuner.Objective("rank", "min")
@@ -89,7 +92,7 @@ def propose(
     if trial.status != "RUNNING":
         return None
     values = candidate.draw(trial.hyperparameters)
-    if method == "bayesian" and any(values == earlier for earlier, _ in tried):
+    if method == "bayesian" and any(values == each for each, _ in tried):
         return propose(candidate, tried, number, "random")
     return values
 

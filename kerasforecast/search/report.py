@@ -11,7 +11,9 @@ from kerasforecast.core.protocol import Section
 from kerasforecast.report.html import render
 from kerasforecast.report.tables import cell, score_table
 from kerasforecast.search.results import Comparison
+from kerasforecast.training.metrics import HIGHER_IS_BETTER
 
+HOPELESS_GAP = 4  # times the gap between the leader and the third
 _FURTHER = {"validation": "validation_error", "parameters": "parameters", "seconds": "training_seconds"}
 
 
@@ -67,9 +69,19 @@ def _seeds(comparison: Comparison) -> Section:
     metric, groups = comparison.metrics[0], comparison.scores.groupby("model", sort=False)
     figure = Figure(figsize=(9, 0.8 + 0.28 * len(groups)))
     axes = figure.subplots()
-    for name, rows in groups:
+    means = groups[metric].mean()
+    best = means.max() if HIGHER_IS_BETTER[metric] else means.min()
+    behind = (means - best).abs()
+    reach = max(HOPELESS_GAP * behind.nsmallest(3).max(), abs(best) / 4)
+    axes.set_yticks(range(len(groups)), list(means.index))
+    for place, (name, rows) in enumerate(groups):
         colour = "C0" if name in comparison.settings else "grey"
-        axes.plot(rows[metric], [name] * len(rows), "o", color=colour, alpha=0.6)
+        if behind[name] > reach:  # drawn, it would squeeze the others into one spot
+            side = {"x": 0.99, "ha": "right"} if means[name] > best else {"x": 0.01}
+            text, across = f"off the scale, at {cell(means[name])}", axes.get_yaxis_transform()
+            axes.text(y=place, s=text, transform=across, va="center", color=colour, **side)
+        else:
+            axes.plot(rows[metric], [place] * len(rows), "o", color=colour, alpha=0.6)
     axes.set(xlabel=f"test {metric}", ylim=(len(groups) - 0.5, -0.5))
     axes.grid(axis="y", alpha=0.3)
     return Section("Seed by seed", "A dot is one seed. Baselines are grey.", figure)

@@ -26,6 +26,7 @@ class Candidate:
     config: TrainingConfig
     space: dict[str, Dimension]
     added: Settings = field(default_factory=dict)  # see `Task.added`
+    portfolio: Sequence[Settings] = ()  # see `Task.portfolio`
 
     def hashed(self, config: TrainingConfig) -> dict[str, Any]:
         """What a stored training is found by."""
@@ -40,6 +41,13 @@ class Candidate:
     @property
     def defaults(self) -> Settings:
         return {name: self.config.settings[name] for name in self.space}
+
+    def within_space(self, settings: Settings) -> Settings:
+        """The defaults, moved as near to `settings` as the space allows."""
+        varied = {
+            name: nearest(each, settings[name]) for name, each in self.space.items() if name in settings
+        }
+        return self.defaults | varied
 
     def draw(self, hp: keras_tuner.HyperParameters) -> Settings:
         """Declare the space to keras-tuner, and return the values that `hp` holds."""
@@ -78,7 +86,8 @@ def candidates(
         usual = {name: each for name, each in search_space(task, model, recipe).items() if name not in fixed}
         # A user who narrows a range does not want a winner from outside it.
         start = {name: nearest(each, config.settings[name]) for name, each in own.items()}
-        found.append(Candidate(replace(config, settings=config.settings | start), usual | own, task.added))
+        config = replace(config, settings=config.settings | start)
+        found.append(Candidate(config, usual | own, task.added, task.portfolio.get(recipe, ())))
     return found
 
 

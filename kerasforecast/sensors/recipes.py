@@ -65,3 +65,7 @@ SPACES: dict[str, dict[str, Any]] = {
         "calendar": _ON_OFF,
     },
 }
+PORTFOLIO: dict[str, list[dict[str, Any]]] = {
+    "paper": [{"learning_rate": 0.007, "window": 12, "kernel_size": 5, "depth": 1}],
+    "default": [{"huber": 0.0, "window": 24, "pooling": False, "kernel_size": 5}],
+}

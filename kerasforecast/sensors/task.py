@@ -12,7 +12,7 @@ from kerasforecast.sensors.inputs.windows import Windows
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.predictor import SensorPredictor
 from kerasforecast.sensors.reading.read import read
-from kerasforecast.sensors.recipes import ADDED, RECIPES, SPACES
+from kerasforecast.sensors.recipes import ADDED, PORTFOLIO, RECIPES, SPACES
 
 
 def _job(data: Readings, config: TrainingConfig) -> Job:
@@ -41,6 +41,7 @@ TASK = Task(
     default_model="dse-cnn-bilstm",
     recipes=RECIPES,
     spaces=SPACES,
+    portfolio=PORTFOLIO,
     added=ADDED,
     read=read,
     check=split,

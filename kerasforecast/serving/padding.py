@@ -26,16 +26,21 @@ def padded_axes(
         yield axis, _all_end_in_padding(along)
 
     # A window that is too short would be refused alone, but can be padded to the right length.
-    tables = [
-        name for name, each in expected.items() if each.dtype.startswith("float") and len(each.shape) > 2
-    ]
-    if tables:
-        name = max(tables, key=lambda name: (len(expected[name].shape), expected[name].shape[-1] or 0))
-        axes = dict(enumerate(expected[name].axes))
-        for position in range(1, len(expected[name].shape) - 1):
-            axis = axes.get(position, "steps")
-            if not axis.startswith(counted):
+    tables = {
+        name: each
+        for name, each in expected.items()
+        if each.dtype.startswith("float") and len(each.shape) > 2
+    }
+    widest = max(tables, key=lambda name: (len(tables[name].shape), tables[name].shape[-1] or 0), default="")
+    for name, table in tables.items():
+        for position in range(1, len(table.shape) - 1):
+            axis = dict(enumerate(table.axes)).get(position, "steps")
+            if (name == widest or table.shape[1]) and not axis.startswith(counted):
                 yield axis, _ends_in_padding(inputs[name], position)
+    for name, stamps in expected.items():
+        if stamps.dtype == "int64" and len(stamps.shape) == 2 and stamps.shape[1]:
+            same = _repeats_first(inputs[name])
+            yield "steps", tf.reduce_any(same[:, -1] & ~_each(same))
 
 
 def _all_end_in_padding(along: list[tuple[tf.Tensor, int]]) -> tf.Tensor:

@@ -42,3 +42,7 @@ SPACES: dict[str, dict[str, Any]] = {
     },
     "paper": {"lookback": (3, 6, 12), "learning_rate": Range(5e-4, 8e-3, log=True)},
 }
+PORTFOLIO: dict[str, list[dict[str, Any]]] = {
+    "default": [{"lookback": 24, "learning_rate": 0.007, "head_width": 16, "dropout": 0.1}],
+    "paper": [{"lookback": 3, "learning_rate": 0.006, "head_width": 16}],
+}

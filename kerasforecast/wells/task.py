@@ -17,7 +17,7 @@ from kerasforecast.wells.inputs.split import split_months
 from kerasforecast.wells.options import WellOptions
 from kerasforecast.wells.predictor import WellPredictor
 from kerasforecast.wells.reading.read import read_field
-from kerasforecast.wells.recipes import RECIPES, SPACES
+from kerasforecast.wells.recipes import PORTFOLIO, RECIPES, SPACES
 
 
 def _check(field: Field, recipe: str, test_size: float | None) -> None:
@@ -67,6 +67,7 @@ TASK = Task(
     default_model="smf-gat",
     recipes=RECIPES,
     spaces=SPACES,
+    portfolio=PORTFOLIO,
     read=read_field,
     job=_job,
     schema=WellSchema,

@@ -18,8 +18,9 @@ import kerasforecast as kf
 from kerasforecast.runs import run_folder
 from kerasforecast.serving import extras, verify
 from kerasforecast.serving.made_up import made_up
+from kerasforecast.serving.padding import padded_axes
 from kerasforecast.serving.rest import reply_body
-from kerasforecast.serving.signature import BLANK
+from kerasforecast.serving.signature import BLANK, Tensor
 from tests.serving.check import assert_same, padded_batch, padded_outcomes, refusal
 
 ROOT = Path(__file__).parents[2]
@@ -146,6 +147,23 @@ def test_a_short_window_is_refused_though_padding_gives_it_the_right_shape(shipp
     stopped = whole | {"readings": whole["readings"].copy()}
     stopped["readings"][0, 0, 0] = stopped["readings"][0, -1] = 0
     assert padded_outcomes(case.version, case.trained, (whole, whole), (stopped, whole)) == ["right", "right"]
+
+
+@pytest.mark.parametrize("name", ["known", "times"])
+def test_a_padded_plan_or_calendar_is_noticed(name):
+    whole = {
+        "readings": np.arange(12.0).reshape(1, 4, 3) + 0.5,
+        "known": np.arange(6.0).reshape(1, 2, 3) + 0.5,
+        "times": 60 * np.arange(6)[None],
+    }
+    expected = {key: Tensor(str(x.dtype), [None, *x.shape[1:]]) for key, x in whole.items()}
+
+    def noticed(request):
+        batch = {key: tf.constant(x) for key, x in padded_batch(request, whole).items()}
+        return any(padded for _, padded in padded_axes(batch, expected))
+
+    assert noticed(whole | {name: whole[name][:, :-1]})
+    assert not noticed(whole)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not on PATH")

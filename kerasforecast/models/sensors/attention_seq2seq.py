@@ -94,7 +94,9 @@ def _encode_decode(ends: Ends, units: int, depth: int, teacher_forcing: float, a
 
     encoded, states = tokens, []
     for _ in range(depth):
-        encoded, *last = layers.LSTM(units, return_sequences=True, return_state=True)(encoded)
+        encoded, *last = layers.LSTM(units, return_sequences=True, return_state=True, unroll=ends.unroll)(
+            encoded
+        )
         states += last
     decoder = Decoder(
         steps, values * ends.per_target, values, attention, teacher_forcing, ends.initializer, name="decoder"

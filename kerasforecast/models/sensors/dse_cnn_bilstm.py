@@ -49,7 +49,7 @@ def dse_cnn_bilstm(
     ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
     x = _convolutions(ends.inputs["window"], filters, kernel_size)
     x, _ = DualSqueezeExcite(ratio, shared, return_gates=True, name="excite")(x)
-    x = layers.Bidirectional(layers.LSTM(units))(x)
+    x = layers.Bidirectional(layers.LSTM(units, unroll=ends.unroll))(x)
     return ends.model(ends.dense_head(x, dropout), "dse_cnn_bilstm")
 
 
@@ -84,7 +84,7 @@ def se_cnn_bilstm(
     ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
     x = _convolutions(ends.inputs["window"], filters, kernel_size)
     x, _ = SqueezeExcite(ratio, return_gates=True, name="excite")(x)
-    x = layers.Bidirectional(layers.LSTM(units))(x)
+    x = layers.Bidirectional(layers.LSTM(units, unroll=ends.unroll))(x)
     return ends.model(ends.dense_head(x, dropout), "se_cnn_bilstm")
 
 
@@ -117,7 +117,7 @@ def cnn_bilstm(
     """
     ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
     x = _convolutions(ends.inputs["window"], filters, kernel_size)
-    x = layers.Bidirectional(layers.LSTM(units))(x)
+    x = layers.Bidirectional(layers.LSTM(units, unroll=ends.unroll))(x)
     return ends.model(ends.dense_head(x, dropout), "cnn_bilstm")
 
 
@@ -150,7 +150,7 @@ def cnn_lstm(
     """
     ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
     x = _convolutions(ends.inputs["window"], filters, kernel_size)
-    x = layers.LSTM(units)(x)
+    x = layers.LSTM(units, unroll=ends.unroll)(x)
     return ends.model(ends.dense_head(x, dropout), "cnn_lstm")
 
 

@@ -36,7 +36,7 @@ def lstm(
         (None, 2, 1)
     """
     ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
-    x = layers.LSTM(units)(ends.inputs["window"])
+    x = layers.LSTM(units, unroll=ends.unroll)(ends.inputs["window"])
     return ends.model(ends.dense_head(x, dropout), "lstm")
 
 
@@ -67,7 +67,7 @@ def gru(
         (None, 2, 1)
     """
     ends = Ends(window, channels, horizon, targets, future, per_target, residual, stages, head_units)
-    x = layers.GRU(units)(ends.inputs["window"])
+    x = layers.GRU(units, unroll=ends.unroll)(ends.inputs["window"])
     return ends.model(ends.dense_head(x, dropout), "gru")
 
 

@@ -68,7 +68,11 @@ class SensorJob:
         self.warm = scored is not None and self._carry_on_from(scored)
         set_guards(features, self.windows, self.split)
         set_checks(self.forecaster)
-        self.linear = LinearFit(self.forecaster.linear, self.examples, self.split)
+        ridges = {} if scored else data.ridges
+        key = config.recipe, config.test_size, settings["scaling"], settings["calendar"]
+        if key not in ridges:
+            ridges[key] = LinearFit(self.forecaster.linear, self.examples, self.split)
+        self.linear = ridges[key]
         self._hold_out(None)
         self.training, self.held_out = self._examples()
         self.steps, self.member_epochs = self._epoch_steps(), settings["epochs"]
@@ -217,7 +221,7 @@ class SensorJob:
     def _hold_out(self, fold: int | None) -> None:
         """Leave only those ridges and networks in the model that have not seen `fold`."""
         blend, members = self.forecaster.blend, self.config.settings["members"]
-        self.linear.hold_out(fold)
+        self.linear.assign(self.forecaster.linear, fold)
         blend.share.assign(0 if fold else self.config.settings["network_share"] if members else 1)
         if members:
             votes = np.ones(members) if fold is None else held_by(members) == fold

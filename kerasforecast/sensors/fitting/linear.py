@@ -21,10 +21,10 @@ OUTAGE_ROWS = 4, 64
 
 
 class LinearFit:
-    """The coefficients from all rows, and without each fold."""
+    """The coefficients from all rows, and without each fold. They fit any `Linear` of the same features."""
 
     def __init__(self, linear: Linear, examples: Examples, split: Split) -> None:
-        self.linear, schema = linear, examples.windows.schema
+        schema = examples.windows.schema
         origins = examples.labelled(split.seen)
         whole = history_length(examples.windows.data, origins) >= schema.lookback
         if whole.mean() > 0.5 and not split.batches:  # the networks learn what to do with the others
@@ -39,6 +39,7 @@ class LinearFit:
         linear.agreement.whiten.assign(np.zeros(linear.agreement.whiten.shape))  # all agree, for now
         found = examples.made(origins, ["own", "shared", "unguarded", "last", "actual", "means"])
         _set_agreement(linear.agreement, found["means"], np.isin(schema.inputs["readings"], schema.drifting))
+        self.agreement = linear.agreement.get_weights()
         rows, changes = (
             Rows(split.folds(origins), split.places[origins]),
             _bridged(found["actual"] - found["last"]),
@@ -65,14 +66,14 @@ class LinearFit:
                     fit = _on_differences(x, y, rows, pairs, linear.groups[others] != AHEAD, most // 2)
                 self.blind[..., target][:, np.append(others, True)] = fit
                 advance(1 / targets)
-        self.hold_out(None)
 
-    def hold_out(self, fold: int | None) -> None:
+    def assign(self, linear: Linear, fold: int | None) -> None:
         """Give the layers the coefficients that have not seen `fold`."""
         index = FOLDS if fold is None else fold
-        self.linear.path.set_coefficients(self.path[index])
+        linear.agreement.set_weights(self.agreement)
+        linear.path.set_coefficients(self.path[index])
         blind = self.blind[index].reshape(self.blind.shape[1], -1)
-        self.linear.blind_path.set_weights([blind[:-1], blind[-1]])
+        linear.blind_path.set_weights([blind[:-1], blind[-1]])
 
 
 def _set_agreement(layer: WindowFamiliarity, means: np.ndarray, drifting: np.ndarray) -> None:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from kerasforecast.core.protocol import Arrays, Section, TrainedModel
 from kerasforecast.core.wording import counted
-from kerasforecast.forecasting.plots import draw_band
+from kerasforecast.forecasting.plots import draw_band, draw_errors
 from kerasforecast.forecasting.quantiles import QUANTILES
 from kerasforecast.forecasting.scores import coverage
 from kerasforecast.layers.preprocessing.lag_pooling import LagPooling
@@ -98,18 +98,10 @@ def _by_step(windows: Windows, actual: np.ndarray, forecasts: Arrays) -> Section
     steps, targets = windows.schema.steps, windows.schema.columns.targets[:MOST_TARGETS]
     figure = Figure(figsize=(9, 2.9))
     for index, axes in enumerate(figure.subplots(1, len(targets), squeeze=False)[0]):
-        for place, (name, forecast) in enumerate(forecasts.items()):
-            rmse = pd.DataFrame((forecast[..., index] - actual[..., index]) ** 2).mean() ** 0.5
-            if len(steps) == 1:
-                axes.bar(place, rmse, label=name)
-            else:
-                axes.plot(steps, rmse, "--" if place else "-", marker="." * (len(steps) <= 24), label=name)
+        squares = {name: pd.DataFrame((x - actual)[..., index] ** 2) for name, x in forecasts.items()}
+        draw_errors(axes, steps, {name: x.mean() ** 0.5 for name, x in squares.items()})
         axes.set(title=targets[index], xlabel="steps ahead" if len(steps) > 1 else f"step {steps[0]}")
-        axes.set_ylim(bottom=0)
         axes.set_ylabel("" if index else "RMSE")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        if len(steps) == 1:
-            axes.set_xticks([])
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=4)
     text = f"The seasonal baseline repeats what was read {windows.schema.season} steps earlier."
     if "linear" in forecasts:

@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter
 
 from kerasforecast.core.protocol import Arrays, Section, TrainedModel
-from kerasforecast.forecasting.plots import draw_band
+from kerasforecast.forecasting.plots import draw_band, draw_errors
 from kerasforecast.forecasting.quantiles import MEDIAN, QUANTILES
 from kerasforecast.wells.data import Field, field_totals
 from kerasforecast.wells.inputs.checks import WEAK_EVIDENCE
@@ -167,9 +167,7 @@ def _by_well(field: Field, origins: np.ndarray, tested: Arrays, coming: Arrays) 
 def _by_step(errors: dict[str, list[float]]) -> Section:
     figure = Figure(figsize=(9, 2.6))
     axes = figure.subplots()
-    for label, values in errors.items():
-        axes.plot(range(1, len(values) + 1), values, marker=".", label=label)
-    axes.set(xlabel="months ahead", ylabel="MAE", ylim=(0, None))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(ncols=len(errors), loc="lower right")
+    draw_errors(axes, range(1, 1 + max(map(len, errors.values()))), errors)
+    axes.set(xlabel="months ahead", ylabel="MAE")
+    figure.legend(ncols=len(errors), loc="outside upper right")
     return Section("Error by month ahead", figure=figure)
