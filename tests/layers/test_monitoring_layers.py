@@ -164,8 +164,9 @@ def test_each_member_is_a_dense_network_of_its_own():
     layer, x = Members(2, 3, 1, 1), np.random.default_rng(0).normal(size=(4, 5)).astype("float32")
     np.testing.assert_allclose(layer(x)[0, 0, 0, 0], [0, 0, 1.2816, 1.2816], atol=1e-5)
     layer.kernels[2].assign(np.random.default_rng(1).normal(size=(2, 3, 4)))
+    layer.gain.assign(np.log([[[1, 1, 1, 1, 1]], [[2, 1, 1, 1, 0.5]]]) / 4)
     first, second, third = (kernel.numpy()[1] for kernel in layer.kernels)
-    raw = ((x @ first).clip(0) @ second).clip(0) @ third
+    raw = ((x * [2, 1, 1, 1, 0.5] @ first).clip(0) @ second).clip(0) @ third
     np.testing.assert_allclose(layer(x)[:, 1, 0, 0, :2], raw[:, :2].cumsum(1), atol=1e-5)
 
 

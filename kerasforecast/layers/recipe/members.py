@@ -7,17 +7,19 @@ import tensorflow as tf
 from kerasforecast.layers.precision import FullPrecisionLayer
 
 NORMAL_P90 = 1.2816
+GAIN_RATE = 4.0
 
 
 @keras.saving.register_keras_serializable("kerasforecast")
 class Members(FullPrecisionLayer):
     """Several small dense networks on the same features, run side by side as batched matrix products.
 
-        [m, a, b, c] = Dense(relu(Dense(relu(Dense(x)))))
+        [m, a, b, c] = Dense(relu(Dense(relu(Dense(x * exp(4 g))))))
         mean = m,    median = m + a,    below = softplus(b + k),    above = softplus(c + k)
 
-    `below` and `above` reach from the median to p10 and p90. The last layer starts at zero, where k gives the
-    band of a standard normal. Each weight's first axis is the member.
+    g has a value for each feature, with which a member soon turns up the few that matter. `below` and `above`
+    reach from the median to p10 and p90. The last layer starts at zero, where k gives the band of a standard
+    normal. Each weight's first axis is the member.
     Input: `[batch, features]`. Output: `[batch, count, steps, targets, 4]`.
     """
 
@@ -27,6 +29,7 @@ class Members(FullPrecisionLayer):
 
     def build(self, input_shape: tuple) -> None:
         widths = input_shape[-1], self.units, self.units, self.steps * self.targets * 4
+        self.gain = self.add_weight((self.count, 1, widths[0]), "zeros", name="gain")
         self.kernels, self.biases = [], []
         for depth in range(3):
             limit = math.sqrt(3 / widths[depth])
@@ -36,7 +39,7 @@ class Members(FullPrecisionLayer):
             self.biases.append(self.add_weight((self.count, 1, shape[2]), "zeros", name=f"bias{depth}"))
 
     def call(self, inputs: Any) -> Any:
-        x = inputs[None]
+        x = inputs * tf.exp(GAIN_RATE * self.gain)
         for depth, (kernel, bias) in enumerate(zip(self.kernels, self.biases, strict=True)):
             x = tf.matmul(tf.nn.relu(x) if depth else x, kernel) + bias
         m, a, b, c = tf.split(tf.transpose(x, [1, 0, 2]), 4, axis=-1)

@@ -50,6 +50,8 @@ def fit_members(
     size = math.ceil(settings["batch_size"] * min(1, math.sqrt(FEW_OUTPUTS / outputs)))
     some = subsample(np.arange(len(held_out.get("fold", ()))), max(100, MOST_CHECKED // outputs))
     checked = in_order(batches(held_out, True), some) if held_out else None
+    # Short data has short epochs, and a few of those can pass before the members leave their first plateau.
+    patience = math.ceil(settings["patience"] * max(1, settings["epoch_steps"] / steps))
     with progress("Training the dense path") as advance:
         best = _BestOfEach(dense, lambda: advance(1 / epochs))
         history = loop.fit(
@@ -58,7 +60,7 @@ def fit_members(
             checked,
             steps=steps,
             epochs=epochs,
-            patience=settings["patience"],
+            patience=patience,
             options=FitOptions([best]),
         )
     if not held_out:
