@@ -461,7 +461,7 @@ class Estimator:
             self.example_ = dict(example)
         contents = {file.name: file.read_bytes() for file in results if file.is_file()}
         self._results = {name: partial(Path.write_bytes, data=content) for name, content in contents.items()}
-        self._evaluation = cache(partial(evaluation_of, metrics, contents.get(run_folder.PREDICTIONS)))
+        self._evaluation = cache(partial(evaluation_of, metrics, contents))
         self._not_stored = ["model"] * self._own_model + self._recall_tables(schema)
 
         stored = StoredModel(path / run_folder.MODEL, task)

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.docstrings import documented
 from kerasforecast.sensors.options import SensorOptions
+from kerasforecast.sensors.table import IMPORTANCE
 from kerasforecast.sensors.task import TASK, examples_by_part
 
 if TYPE_CHECKING:
+    import pandas as pd
     import tensorflow as tf
 
 
@@ -26,6 +28,13 @@ class SensorForecaster(Estimator, SensorOptions):
     """
 
     task = TASK
+
+    @property
+    def importance_(self) -> pd.DataFrame:
+        """Which inputs the model leaned on in the test period: the run's importance.csv."""
+        if IMPORTANCE not in self.evaluation_.files:
+            raise AttributeError("This run has no importance_: it had no test period, or predates the table.")
+        return self.evaluation_.files[IMPORTANCE]()
 
     def dataset(self, data: Any, part: str = "train", batch_size: int = 128) -> tf.data.Dataset:
         """The windows of one part of the split, for a training loop of your own. It needs no `fit`.

@@ -1,6 +1,7 @@
 """The results in a run folder, read back."""
 
 import io
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,24 +9,26 @@ import pandas as pd
 
 from kerasforecast.core.protocol import Evaluation
 from kerasforecast.runs.atomic import from_spreadsheet
+from kerasforecast.runs.run_folder import PREDICTIONS
 
 _NOT_DETAILS = ("scores", "verdict", "refit", "history")
-_NAMES = ("series", "target", "node", "graph", "status")
+_NAMES = ("series", "target", "node", "graph", "input", "status")
 
 
 def metrics_of(evaluation: Evaluation) -> dict[str, Any]:
     return {"scores": evaluation.scores, "verdict": evaluation.verdict, **evaluation.details}
 
 
-def evaluation_of(metrics: dict[str, Any], predictions: bytes | None) -> Evaluation:
-    """`predictions` is the run's CSV file, unless the user has deleted it."""
+def evaluation_of(metrics: dict[str, Any], files: dict[str, bytes]) -> Evaluation:
+    """`files` are the run's results by name, less any that the user has deleted."""
     scores = {
         row: {name: np.nan if value is None else value for name, value in values.items()}
         for row, values in metrics["scores"].items()
     }
     details = {name: value for name, value in metrics.items() if name not in _NOT_DETAILS}
+    tables = {name: partial(_table, data) for name, data in files.items() if data and name.endswith(".csv")}
     return Evaluation(
-        _table(predictions) if predictions else pd.DataFrame(), scores, metrics["verdict"], details
+        tables.pop(PREDICTIONS, pd.DataFrame)(), scores, metrics["verdict"], details, files=tables
     )
 
 

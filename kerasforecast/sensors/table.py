@@ -11,6 +11,8 @@ from kerasforecast.forecasting.table import CHANCE_ABOVE, STATUS, forecast_rows
 from kerasforecast.sensors.data import Readings
 from kerasforecast.sensors.inputs.schema import InputSchema
 
+IMPORTANCE = "importance.csv"
+
 
 def is_custom(schema: InputSchema, data: Readings) -> bool:
     """Whether the user asks for other quantiles, or another limit, than the model has outputs for."""

@@ -180,10 +180,10 @@ def test_scores_leave_out_a_frozen_target_and_say_so(model):
 
 
 def test_importance_has_each_inputs_sign_and_lag(model, tmp_path):
-    table = (
-        pd.read_csv(model.save(tmp_path / "run") / "importance.csv")
-        .query("target == 'temp'")
-        .set_index("input")
+    stored = kf.load(model.save(tmp_path / "run")).importance_
+    pd.testing.assert_frame_equal(
+        stored, model.importance_.astype({"sign": float, "lag": float}), check_dtype=False, atol=1e-5
     )
+    table = model.importance_.query("target == 'temp'").set_index("input")
     assert table.loc[["flow", "power"], ["sign", "lag"]].to_numpy().tolist() == [[-1, 3], [1, 0]]
     assert table.rise["flow"] > 1 > table.rise["sun"]

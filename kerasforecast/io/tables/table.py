@@ -57,6 +57,7 @@ class Table:
         self.preamble = [line for sheet in sheets for line in sheet.preamble]
         self.notes = Notes(*(sheet.notes for sheet in sheets))
         self.day_first: bool | None = None
+        self.rearranged: Table | None = None  # the table that this one was made from
         # For each row, its number if rows with nothing but separators are counted too.
         self.row_numbers = drop_empty_rows(sheets)
         if not len(self):

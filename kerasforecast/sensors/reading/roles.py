@@ -16,6 +16,7 @@ from kerasforecast.io.tables.table import Table
 from kerasforecast.sensors.data import SensorColumns, value_columns
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading.bad_readings import absurd_note, declared_ranges
+from kerasforecast.sensors.reading.long.quality import of_each_tag
 
 MOST_LABELS = 50  # more than this, in a column that the user did not name, is free text
 _STEP_NAME = re.compile(r"(time|step|timestep|timestamp|elapsed|elapsedtime)([(\[].*[)\]]|s|sec|min|h)?")
@@ -51,10 +52,13 @@ def assign_roles(table: Table, options: SensorOptions) -> SensorColumns:
         )
     past: list[str] = []
     dropped: dict[str, list[str]] = {}
+    judges = of_each_tag(table)
     for name in table.names:
         if name in time + ignored or (name in series and name not in static):
             continue
         kind = "of another table on the sheet" if name in elsewhere else table.kind(name)
+        if name in judges and name not in asked_for:
+            kind = "the quality of other columns, whose bad values are blanked"
         if name in asked_for:
             _check_usable(table, name, kind, name in targets)
         elif reason := _reason_to_drop(table, name, kind):

@@ -16,6 +16,7 @@ from kerasforecast.io.tables.time_columns import calendar_part, holds_coded_date
 from kerasforecast.sensors.data import SensorColumns, Values, value_columns
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading.bad_readings import blank_bad_readings
+from kerasforecast.sensors.reading.long.quality import bad_rows, of_each_tag
 
 _NO_LABEL = r"^(|nan|NaN|NULL|null|#N/A|<NA>)$"
 
@@ -31,6 +32,11 @@ def read_values(table: Table, columns: SensorColumns, options: SensorOptions, se
             raise InputError(f"{name!r} should hold numbers, but in {table.name} it has {example}.")
         else:
             values.columns[name] = table.numbers(name)
+    for name, tag in of_each_tag(table).items():
+        if tag in values.columns and name not in values.columns:
+            values.columns[tag] = np.where(
+                bad_rows(table, [name], options, {})[0], np.nan, values.columns[tag]
+            )
     blank_bad_readings(table, values, columns, options, series)
     return values
 

@@ -23,7 +23,7 @@ from kerasforecast.sensors.scoring import fitness, introspection
 from kerasforecast.sensors.scoring.baselines import naive_forecasts
 from kerasforecast.sensors.scoring.importance import importance
 from kerasforecast.sensors.scoring.rolling import Rolling, real_targets
-from kerasforecast.sensors.table import forecast_table, is_custom, with_quantiles
+from kerasforecast.sensors.table import IMPORTANCE, forecast_table, is_custom, with_quantiles
 from kerasforecast.training.metrics import compared_with, score
 
 METRICS = ("rmse", "mae")
@@ -119,9 +119,7 @@ def evaluate(
         return sections(trained, rolling, windows, origins, values, forecasts, by_target, inputs())
 
     table = forecast_table(data, origins, data.times[(origins[:, None] + data.steps).ravel()], values)
-    return Evaluation(
-        table, scores, verdict, details, sections, unfit=unfit, files={"importance.csv": inputs}
-    )
+    return Evaluation(table, scores, verdict, details, sections, unfit=unfit, files={IMPORTANCE: inputs})
 
 
 def _left_out(windows: Windows, origins: np.ndarray, actual: np.ndarray, period: np.ndarray) -> Iterator[str]:

@@ -22,10 +22,11 @@ LEVEL_WORDS = re.compile("pressure|rate|temp|ratio", re.IGNORECASE)
 
 
 def assign_roles(opened: list[Rows], options: WellOptions, notes: Notes) -> WellColumns:
+    wide = [rows.table.rearranged for rows in opened if rows.table.rearranged]
     ignored = [
         _find(opened, name)
         for name in listed(options.ignore)
-        if options.wells is None or _owner(opened, name)
+        if _owner(opened, name) or (options.wells is None and not any(table.has(name) for table in wide))
     ]
     parts = _parts(opened, options, ignored)
 

@@ -353,3 +353,30 @@ def test_tags_side_by_side_with_their_own_times_or_in_files_named_for_them(tmp_p
         first = read(source, target="temp")
         assert_frame_equal(first.frame, long.frame)
         assert_frame_equal(read(source, like=first, target="temp").frame, long.frame)
+
+
+@pytest.mark.parametrize(
+    ("tag", "judge", "good", "bad"),
+    [
+        ("flow", "flow quality", "Good", "Bad"),
+        ("flow.Value", "flow.Status", "Good", "Uncertain"),
+        ("flow", "flow_Q", 192, 0),
+        ("flow", "Flow (quality)", 192, 24),
+    ],
+)
+def test_a_tags_own_column_of_quality_blanks_it(tag, judge, good, bad):
+    flow = 50 + np.sin(np.arange(40))
+    is_bad = np.isin(np.arange(40), [7, 8, 30])
+    table = pd.DataFrame({"y": flow**2, tag: np.where(is_bad, 0, flow), judge: np.where(is_bad, bad, good)})
+    trained = read(table, target="y")
+    assert trained.columns.past == [tag]
+    for data in (trained, read(table, like=trained)):
+        assert_array_equal(data.frame[tag], np.where(is_bad, np.nan, flow))
+    assert not read(table, target="y", ignore=judge).frame[tag].isna().any()
+
+
+@pytest.mark.parametrize("values", [["on", "off", "fault", "on"] * 10, np.arange(170.0, 210)])
+def test_a_state_or_a_measured_quality_stays_an_input(values):
+    table = pd.DataFrame({"y": np.sin(np.arange(40)), "pump": np.cos(np.arange(40)), "pump status": values})
+    data = read(table, target="y")
+    assert data.columns.past == ["pump", "pump status"] and not data.frame["pump"].isna().any()

@@ -285,3 +285,21 @@ def test_the_saved_model_is_given_the_codes_of_training_and_the_usual_ones(table
 def test_a_long_run_of_zeros_at_the_end_is_a_field_that_has_shut(table, zeros, injecting, months):
     table.loc[table["date"] >= MONTHS[-zeros], ["oil", "injection"]] *= [0, injecting]
     assert len(read(table).months) == months
+
+
+@pytest.mark.parametrize("injector", ["INJ-1", "WI 2", "SWD_A", "I1"])
+def test_an_injector_is_not_read_as_a_producer_of_a_wide_file(table, injector):
+    wide = table.pivot(index="date", columns="well", values="whp").reset_index()
+    wide.columns = ["date", "P1", "P2", "P3", "P4", injector]
+    with pytest.raises(InputError, match=f"'{injector}' .* look like injectors"):
+        read(wide, wide="oil")
+    assert read(wide, wide="oil", ignore=injector).wells == ["P1", "P2", "P3", "P4"]
+
+
+def test_water_beside_cumulative_oil_is_doubted_if_it_never_falls(table):
+    table = table.assign(water=table["oil"] / 2)
+    running = table.assign(**table.groupby("well")[["oil", "water"]].cumsum())
+    with pytest.raises(InputError, match="'water' hardly ever falls"):
+        read(running, cumulative="oil")
+    field = read(running, cumulative=["oil", "water"])
+    np.testing.assert_allclose(field.column("water"), field.column("oil") / 2, rtol=1e-4)

@@ -20,6 +20,7 @@ _CODE = re.compile(
 )
 _IS_GOOD = re.compile(r"(is|percent|pct|%)?(good|valid)|validity|confidence")
 _IS_BAD = re.compile(r"(is)?(bad|questionable|error)")
+_OF_A_TAG = re.compile(r"(?i)(.+?)([\W_]*)(?:quality|qual|status|q)\W*")
 _VERDICT = r"(?i)^(good|bad|uncertain)"
 _BAD_WORD = (
     r"(?i)bad|uncertain|questionable|doubtful|suspect|fail|fault|error|stale|invalid|timeout"
@@ -83,3 +84,17 @@ def _is_bad_code(codes: np.ndarray, good: float) -> np.ndarray:
     # Wonderware gives 133 to the value that a query starts with, and OPC UA has many kinds of good.
     also_good = (good == 0) & ((codes == 133) | ((codes >= 2**16) & (codes < 2**30)))
     return (codes != good) & ~also_good & ~np.isnan(codes)
+
+
+def of_each_tag(table: Table) -> dict[str, str]:
+    """In a table with a column for each tag, those such as "flow quality", with the tags that they judge."""
+    found = {}
+    for name in table.names:
+        if parts := _OF_A_TAG.fullmatch(name):
+            for tag in filter(table.has, (parts[1], f"{parts[1]}{parts[2]}value")):
+                # A lab's "product quality" is a reading, and a pump's status is an input.
+                words = table.sample(name)
+                is_opc = matches(words, rf"^{_OPC_GOOD}(\.0)?$").any() and len(words.unique()) <= 8
+                if is_opc or 2 * matches(words, _VERDICT).sum() > len(words):
+                    found[name] = table.find(tag)
+    return found

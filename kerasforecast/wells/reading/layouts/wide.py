@@ -20,6 +20,8 @@ from kerasforecast.wells.reading.layouts.headings import FLUIDS, VECTOR, is_plai
 WELL, DATE = "well", "date"
 _SEPARATORS = r"\s:_.,|()\[\]-"
 _WELL_VECTOR = re.compile(r"(?i)(W[A-Z][A-Z0-9]{2,6})(?:[:( _]\s*(.+?)\)?)?")
+_INJECTOR = re.compile(r"(?i)(?<![a-z])(inj(ector|ection)?|wi|wiw|swd)(?![a-z])")
+_PRODUCER, _SHORT_INJECTOR = (re.compile(rf"(?i){role}[ _-]?\d") for role in ("p(rod)?", "i"))
 _NO_WELL = re.compile(r"(?i)(?<![a-z])(price|pressure|(water ?)?cut|gor|wor)(?![a-z])")
 
 Places = dict[str, tuple[str, str]]  # for each of a table's columns, its well and its measure
@@ -46,6 +48,15 @@ def by_name(table: Table, names: list[str], measure: str) -> Places:
         return not (is_count or plain(name) in ELAPSED or _NO_WELL.search(name))
 
     wells = list(filter(is_well, names))
+    injectors = [name for name in wells if _INJECTOR.search(name)]
+    if any(map(_PRODUCER.match, wells)):
+        injectors += filter(_SHORT_INJECTOR.match, wells)
+    if 0 < len(injectors) < len(wells) and read_heading(measure).part in ("oil", "gas", "water"):
+        raise InputError(
+            f"{quoted(injectors)} in {table.name} look like injectors, and would be read as producing "
+            f"{measure!r}. Put each column's fluid in its heading, as in 'P1 oil' and 'I1 injection', or "
+            "--ignore them."
+        )
     return {name: (_without_unit(_as_typed(table, name))[0], measure) for name in wells}
 
 
@@ -94,7 +105,7 @@ def melted(table: Table, names: list[str], places: Places, times: pd.DatetimeInd
     sheet.preamble = table.preamble
     sheet.under = [["", "", *(said.get(measure, "") for measure in values)]]
     long = Table([sheet], table.format)
-    long.day_first = table.day_first
+    long.day_first, long.rearranged = table.day_first, table
     left = [name for name in names if name not in places and name not in values]
     if left:
         long.note(f"Left out, as they are no well's: {quoted(left)}.", routine=True)

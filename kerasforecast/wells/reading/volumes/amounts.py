@@ -36,7 +36,7 @@ class Amounts:
         self.kinds = {name: kind or unsaid_kind(cells, name, stamps, cadence) for name, kind in said.items()}
         for name, kind in self.kinds.items():
             if kind == VOLUME and cells.use == TRAINING and not cells.options.volumes:
-                check_not_running(cells, name, stamps)
+                check_not_running(cells, name, stamps, self.kinds.values())
         closing = cells.simulator or CUMULATIVE in self.kinds.values() or stamps.on_month_ends
         self.at_end = cadence == STEP and closing if at_end is None else at_end
 

@@ -1,5 +1,7 @@
 """Whether a column holds volumes, rates or a running total, and which side of its period a date is on."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from kerasforecast.core.options import listed
@@ -71,10 +73,11 @@ def unsaid_kind(cells: Cells, name: str, stamps: Stamps, cadence: str) -> str:
     return VOLUME
 
 
-def check_not_running(cells: Cells, name: str, stamps: Stamps) -> None:
+def check_not_running(cells: Cells, name: str, stamps: Stamps, kinds: Collection[str]) -> None:
     """A month's volume falls at least in February. A running total does not, though it often slows."""
-    # Produced water is left out, as it may well rise for years.
-    if name in (cells.columns.targets[0], cells.columns.injection) and np.ptp(stamps.days) > 300:
+    # Produced water may well rise for years, so it is doubted only beside a running total.
+    is_doubted = name in (cells.columns.targets[0], cells.columns.injection) or CUMULATIVE in kinds
+    if is_doubted and np.ptp(stamps.days) > 300:
         growth = stamps.differences(stamps.summed(cells[name]))
         slows = (stamps.differences(growth) < -0.02 * growth)[growth > 0]
         if (growth < 0).sum() <= 0.01 * len(slows) and len(slows) >= 12 and slows.mean() > 0.2:
