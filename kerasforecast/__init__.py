@@ -4,7 +4,7 @@ import sys
 
 import lazy_loader
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 # The names are in __init__.pyi, and load on first use: `--help` must not wait seconds for TensorFlow.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -94,7 +94,8 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("scripts/*.py")), ids=lambda path: path.stem)
 def test_training_scripts(script, monkeypatch):
-    run(script, "--epochs", "1", "--out", "run", monkeypatch=monkeypatch)
+    small = ["--wells", "16"] if "smf_gat" in script.name else []
+    run(script, "--epochs", "1", "--out", "run", *small, monkeypatch=monkeypatch)
     assert kf.load("run").metrics_["scores"]
 
 

@@ -8,15 +8,16 @@ import tensorflow as tf
 
 import kerasforecast as kf
 from kerasforecast.models.registry import registry
+from kerasforecast.training.network import build_network
 from tests.sensors.plants import QUICK, plant
 from tests.serving.check import check_export
 
 STAGES = [["x", "feed"], ["y"]]
 LONGER = {"epochs": 4, "epoch_steps": 20, "batch_size": 128}  # a decoder is slow to improve on the ridge
 MODELS = list(registry("sensors"))
-# What differs between recipes lies outside the networks, so each family meets each recipe, not each model.
+# The other models are made of these ones' layers, and what differs between recipes lies outside the networks.
 CASES = [
-    *({"model": model, "recipe": "paper"} for model in MODELS),
+    {"model": "dse-cnn-bilstm", "recipe": "paper", "lookback": 14},  # too long to be unrolled
     {"model": "gru"},
     {"model": "attention-seq2seq", "settings": {"teacher_forcing": 0.5, **LONGER}},
     {"model": "attention-seq2seq", "recipe": "paper", "stage": STAGES, "settings": {"teacher_forcing": 1}},
@@ -28,11 +29,9 @@ CASES = [
 def test_trains_reloads_and_exports(case, tmp_path):
     table, case = (
         plant(200).drop(columns="grade"),
-        {**case, "settings": {**QUICK, **case.get("settings", {})}},
+        {"lookback": 6, **case, "settings": {**QUICK, **case.get("settings", {})}},
     )
-    model = kf.SensorForecaster(
-        target=["y", "x"], horizon=2, lookback=6, test_size=0, refit=False, **case
-    ).fit(table)
+    model = kf.SensorForecaster(target=["y", "x"], horizon=2, test_size=0, refit=False, **case).fit(table)
     assert isinstance(model.keras_model, keras.Function)
     assert model.history_["loss"][-1] < model.history_["loss"][0]
 
@@ -49,6 +48,15 @@ def test_trains_reloads_and_exports(case, tmp_path):
         trained.predictor.run(alone)["forecast"], trained.predictor.run(pair)["forecast"][1:], atol=1e-5
     )
     check_export(trained, pair, tmp_path, alone)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_each_registered_network_is_built_from_its_settings_and_reloads(name, tmp_path):
+    config = kf.SensorForecaster(model=name, settings={"units": 4})._config()
+    network = build_network(config, registry("sensors")[name], 5, 3, 2, 1)
+    network.save(tmp_path / "network.keras")
+    x = np.random.default_rng(0).normal(size=(3, 5, 3)).astype("float32")
+    np.testing.assert_array_equal(keras.saving.load_model(tmp_path / "network.keras")(x), network(x))
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -15,8 +15,9 @@ from kerasforecast.models.spec import Range
 from kerasforecast.search import pruning, pruning_callback, trial
 from kerasforecast.search.budget import METHODS
 from kerasforecast.search.proposals import propose
-from kerasforecast.search.space import Candidate
+from kerasforecast.search.space import Candidate, nearest
 from kerasforecast.search.trial import Outcome
+from kerasforecast.training.settings import search_space
 from tests.search import toy
 from tests.search.toy import TABLE, Toy, final_loss
 
@@ -147,3 +148,24 @@ def test_an_error_on_a_fixed_scale_counts_before_the_loss():
     judge.set_model(SimpleNamespace(stop_training=False))
     judge.on_epoch_end(0, {"val_loss": 0.1, "val_error": 0.9})
     assert judge.model.stop_training
+
+
+def test_a_guided_search_tries_the_portfolio_next_within_the_users_ranges():
+    config = TrainingConfig("m", "default", {"x": 0.1, "n": 1, "fixed": 0}, 0, None)
+    candidate = Candidate(config, {"x": Range(0.0, 0.5), "n": (1, 2)}, portfolio=[{"x": 0.9, "fixed": 7}])
+    tried = [(candidate.defaults, 1.0)]
+    second = propose(candidate, tried, 1, "guided")
+    assert second == {"x": 0.5, "n": 1} != propose(candidate, tried, 1, "random")
+    assert propose(candidate, [*tried, (second, 0.5)], 2, "guided") not in (second, candidate.defaults)
+
+
+@pytest.mark.parametrize("estimator", [kf.SensorForecaster, kf.WellForecaster, kf.InfluenceRanker])
+def test_a_portfolio_lies_in_its_default_models_space(estimator):
+    task = estimator.task
+    for recipe, portfolio in task.portfolio.items():
+        space = search_space(task, task.default_model, recipe)
+        for settings in portfolio:
+            varied = settings.keys() & space.keys()
+            assert len(varied) > 1 and all(
+                nearest(space[name], settings[name]) == settings[name] for name in varied
+            )

@@ -206,3 +206,21 @@ def test_the_decimal_mark_reaches_the_future_file(model, history, future, tmp_pa
     pd.testing.assert_frame_equal(found, model.predict(history, plan))
     plan.to_csv(tmp_path / "plain.csv", index=False)
     pd.testing.assert_frame_equal(model.predict(history, tmp_path / "plain.csv", decimal=","), found)
+
+
+def test_trials_share_the_ridges_only_where_their_features_are_the_same():
+    table = plant(200).drop(columns="grade")
+    model = kf.SensorForecaster(target="y", horizon=2, model="gru", lookback=6, settings={"members": 0})
+
+    def linear(data, **settings):
+        job = model.task.job(data, replace(model, settings=model.settings | settings)._config())
+        return job.rolling.single(job.windows, job.split.test)["linear"]
+
+    shared = model.read(table)
+    linear(shared)
+    for settings, kept in (
+        ({"relative": False, "window": 4}, 1),
+        ({"calendar": False, "scaling": "unit"}, 2),
+    ):
+        np.testing.assert_array_equal(linear(shared, **settings), linear(model.read(table), **settings))
+        assert len(shared.ridges) == kept

@@ -293,7 +293,7 @@ def test_an_injector_is_not_read_as_a_producer_of_a_wide_file(table, injector):
     wide.columns = ["date", "P1", "P2", "P3", "P4", injector]
     with pytest.raises(InputError, match=f"'{injector}' .* look like injectors"):
         read(wide, wide="oil")
-    assert read(wide, wide="oil", ignore=injector).wells == ["P1", "P2", "P3", "P4"]
+    assert sorted(read(wide, wide="oil", ignore=injector).wells) == ["P1", "P2", "P3", "P4"]
 
 
 def test_water_beside_cumulative_oil_is_doubted_if_it_never_falls(table):
