@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import kerasforecast as kf
 from kerasforecast.core.protocol import TrainingConfig
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.comparison import tune

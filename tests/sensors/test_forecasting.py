@@ -11,7 +11,7 @@ import pytest
 from sklearn.base import clone
 
 import kerasforecast as kf
-from tests.sensors.plants import QUICK, two_lines
+from tests.sensors.plants import QUICK, plant, two_lines
 from tests.serving.check import check_export, refusal
 
 HORIZON = 3
