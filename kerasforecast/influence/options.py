@@ -20,7 +20,7 @@ class SpreadOptions(GraphOptions):
     )
     infection: float | None = option(
         None,
-        "SIR's infection probability; 1.5 times the threshold if not set.",
+        "SIR's infection probability; 1.5 times the epidemic threshold if not set.",
         kind=float,
         at_predict=True,
         low=1e-9,

@@ -99,8 +99,7 @@ def fit(
         callbacks.append(keras.callbacks.SwapEMAWeights())
     if options.progress:
         callbacks.append(EpochBar())
-    if tf.distribute.has_strategy():
-        batches, validation = _evened(batches), None if validation is None else _evened(validation)
+    batches, validation = _prepared(batches), None if validation is None else _prepared(validation)
     trainer.fit(
         batches.skip(done * steps) if done else batches,
         validation_data=validation,
@@ -113,6 +112,13 @@ def fit(
     )
     stopping.keep_best()
     return stopping.history
+
+
+def _prepared(batches: tf.data.Dataset) -> tf.data.Dataset:
+    # The autotuner sleeps for ever longer spells, and the end of a fit would wait for it to wake.
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return (_evened(batches) if tf.distribute.has_strategy() else batches).with_options(options)
 
 
 def _evened(batches: tf.data.Dataset) -> tf.data.Dataset:

@@ -78,7 +78,7 @@ class WellOptions(Format):
     )
     economic_limit: float | None = option(
         None,
-        "The daily rate of the first target below which a well is stopped.",
+        "The daily rate of the first target at or below which a well is stopped.",
         kind=float,
         metavar="RATE",
         at_predict=True,
