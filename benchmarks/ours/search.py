@@ -15,6 +15,7 @@ import kerasforecast as kf
 from benchmarks.datasets import Setup
 from kerasforecast.estimators.base import Estimator
 from kerasforecast.estimators.search import Search
+from kerasforecast.influence.simulator import network
 from kerasforecast.search.budget import Budget
 from kerasforecast.sensors.furnace import furnace
 from kerasforecast.wells.simulator import waterflood
@@ -24,19 +25,19 @@ SLACK = 1.005  # errors this close count as the same: seeds alone move them furt
 Curve = list[tuple[float, float]]  # after each trial, the seconds so far and its validation error
 
 
-def _case(setup: Setup, task: str, draw: int) -> tuple[Estimator, Any]:
-    """None of these is among the data on which the search's portfolios were chosen."""
+def _case(task: str, draw: int) -> tuple[Estimator, Any]:
+    """Simulated, and unlike the real data on which the search's portfolios were chosen."""
     if task == "sensors":
         return kf.SensorForecaster(target="displacement", horizon=4), furnace(draw, rows=2_000)["furnace"]
     if task == "wells":
         field = waterflood(draw, wells=25, months=48)
         return kf.WellForecaster(wells=field["wells"], horizon=3), field["production"]
-    return kf.InfluenceRanker(labels="strength", split_seed=draw), setup.network("Health")
+    return kf.InfluenceRanker(labels="strength", split_seed=draw), network(draw, nodes=500)["edges"]
 
 
 def race(setup: Setup, task: str, recipe: str, seed: int) -> dict[str, float]:
     """Seconds until each side has the lowest error that both reach, and for all of its trials."""
-    estimator, source = _case(setup, task, setup.draw(seed))
+    estimator, source = _case(task, setup.draw(seed))
     data = estimator.set_params(recipe=recipe, seed=seed).read(source)
     _ours(
         replace(estimator, epochs=1), data, 1

@@ -74,8 +74,8 @@ def running_plant() -> Iterator[Row]:
 
 def ablation() -> Iterator[Row]:
     parts = "our ridge", "+ one member", "+ five members", "ridge + network alone"
-    for model, names in ((MODEL, [*RMSE, "furnace"]), (DECODER, ["sru", "debutanizer", "furnace"])):
-        for name in names:
+    for model in (MODEL, DECODER):
+        for name in [*RMSE, "furnace"]:
             ours = _forecasts(name, model)
             yield Row(f"{name}, {model}, RMSE", (ours, "rmse"), beside=own(ours, *parts))
 

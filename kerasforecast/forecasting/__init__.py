@@ -1,1 +1,1 @@
-"""What the forecasts of sensors and wells share: quantiles, their calibration, scores, table and plots."""
+"""What the forecasts of sensors and wells share: options, quantiles, calibration, scores and plots."""

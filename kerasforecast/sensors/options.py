@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kerasforecast.core.options import Format, Names, option
+from kerasforecast.core.options import Names, option
+from kerasforecast.forecasting.options import ForecastOptions
 from kerasforecast.limits import LIMITS
 
 
 @dataclass(kw_only=True)
-class SensorOptions(Format):
+class SensorOptions(ForecastOptions):
     target: Names = option((), "A column to forecast.", many=True, metavar="COL")
     horizon: int = option(
         1,
@@ -56,17 +57,4 @@ class SensorOptions(Format):
     resample: str | None = option(None, "Average to this step, such as 15min.", metavar="STEP")
     stage: Sequence[Names] = option(
         (), "The columns of a plant stage, in order.", many=True, metavar="COL,COL"
-    )
-    quantile: float | Sequence[float] = option(
-        (),
-        "A further quantile to give, such as 0.025.",
-        kind=float,
-        many=True,
-        metavar="Q",
-        at_predict=True,
-        low=0.001,
-        high=0.999,
-    )
-    above: float | None = option(
-        None, "Give the chance of being above this limit.", kind=float, metavar="X", at_predict=True
     )

@@ -5,13 +5,14 @@ from typing import Any
 
 from kerasforecast.core.options import Format, Names, option
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.options import ForecastOptions
 from kerasforecast.limits import LIMITS
 
 CHOICES = {"per_day": ("calendar", "stream"), "dated": ("start", "end"), "repeats": ("sum", "last")}
 
 
 @dataclass(kw_only=True)
-class WellOptions(Format):
+class WellOptions(ForecastOptions):
     wells: Any = option(
         None,
         "A table of the wells' coordinates and fixed properties.",
@@ -83,19 +84,6 @@ class WellOptions(Format):
         metavar="RATE",
         at_predict=True,
         low=0,
-    )
-    quantile: Any = option(
-        (),
-        "A further quantile to forecast, such as 0.025.",
-        kind=float,
-        many=True,
-        metavar="Q",
-        at_predict=True,
-        low=0.001,
-        high=0.999,
-    )
-    above: float | None = option(
-        None, "Add the chance of being above this value.", kind=float, metavar="X", at_predict=True
     )
 
     def __post_init__(self) -> None:
