@@ -42,7 +42,7 @@ def run(study: Study, name: str, edges: Any) -> pd.Series:
     published = pd.DataFrame(PUBLISHED, index=list(NETWORKS)).T.get(name, {})
     study.show(name, f"Table 2, {name}", found, METRICS, **{"published R²": published})
     softmax = "heat_softmax", ("channels", "nodes")
-    scores = study.other_reading(name, shared, edges, found, "r2", ["hopgnn-heat", "has-gnn"], *softmax)
+    scores = study.other_reading(name, shared, edges, found, "r2", ["has-gnn"], *softmax)
     untuned = study.compare(f"{name}-default", default, edges, ["has-gnn"])
     study.show(f"{name}-default", f"{name}: the default recipe, untuned", untuned, METRICS)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import keras
+import tensorflow as tf
 from keras import layers, ops
 
 
@@ -52,7 +53,7 @@ class HopInteraction(keras.layers.Layer):
     def call(self, hops: Any) -> Any:
         hidden = self.encoder(hops) + self.embedding
         for attention, norm in zip(self.attentions, self.norms, strict=True):
-            hidden = norm(hidden + attention(hidden, hidden))
+            hidden = norm(hidden + _self_attention(attention, hidden))
         return ops.mean(hidden, axis=1)
 
     def compute_output_shape(self, input_shape: Any) -> tuple[int | None, int]:
@@ -60,3 +61,22 @@ class HopInteraction(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "units": self.units, "heads": self.heads, "rounds": self.rounds}
+
+
+def _self_attention(layer: layers.MultiHeadAttention, x: Any) -> Any:
+    """`layer(x, x)` in plain matrix products, as its einsums are slow on many short sequences."""
+    hops, units = x.shape[1:]
+    heads, size = layer.num_heads, layer.key_dim
+
+    def dense(part: layers.EinsumDense, rows: Any) -> Any:
+        return tf.matmul(rows, ops.reshape(part.kernel, (rows.shape[1], -1))) + ops.reshape(part.bias, (-1,))
+
+    query, key, value = (
+        tf.transpose(
+            tf.reshape(dense(part, tf.reshape(x, [-1, units])), [-1, hops, heads, size]), [0, 2, 1, 3]
+        )
+        for part in (layer.query_dense, layer.key_dense, layer.value_dense)
+    )
+    mixed = tf.matmul(tf.nn.softmax(tf.matmul(query, key, transpose_b=True) / size**0.5), value)
+    joined = tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [-1, heads * size])
+    return tf.reshape(dense(layer.output_dense, joined), [-1, hops, units])
