@@ -10,11 +10,11 @@ from kerasforecast.sensors.furnace import furnace
 
 MODELS = ["lstm", "gru", "cnn-lstm", "cnn-bilstm", "se-cnn-bilstm", "dse-cnn-bilstm"]
 METRICS = ["rmse", "mae"]
-ROWS = 6_000  # as in the paper
+ROWS, REAL_ROWS = 6_000, 3_000
 SPACE = {"window": (4, 8, 12), "units": (16, 32), "filters": (16, 32)}
 BUDGET = (
-    f"At most 100 epochs and the first {ROWS:,} rows, as in the paper. Windows of up to 12 steps, and "
-    "up to 32 units and filters."
+    f"At most 100 epochs, and {ROWS:,} rows of the furnace, as in the paper. Of a real plant, the first "
+    f"{REAL_ROWS:,} rows. Windows of up to 12 steps, and up to 32 units and filters."
 )
 
 
@@ -42,5 +42,5 @@ if __name__ == "__main__":
     run(study, "simulated-furnace", furnace(rows=400 if study.quick else ROWS)["furnace"], "displacement")
     for name, target in {"debutanizer": "butane", "steel": "Usage_kWh"}.items():
         if file := getattr(study.args, name):
-            run(study, name, pd.read_csv(file, nrows=ROWS), target)
+            run(study, name, pd.read_csv(file, nrows=REAL_ROWS), target)
     study.finish()

@@ -46,7 +46,6 @@ def race(setup: Setup, task: str, recipe: str, seed: int) -> dict[str, float]:
     best = {side: min(error for _, error in curve) for side, curve in curves.items()}
     found = {"error": best["ours"] / best["stock"], "as good": best["ours"] <= SLACK * best["stock"]}
     for side, curve in curves.items():
-        print(side, curve)
         found[side] = next(seconds for seconds, error in curve if error <= SLACK * max(best.values()))
         found[f"{side}, all trials"] = curve[-1][0]
     return found
