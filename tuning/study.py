@@ -110,7 +110,9 @@ class Study:
                 label, replace(estimator, settings=settings | {setting: other}), data, [model]
             )
             both = {settings[setting]: found, other: again}
-            lines = {value: each.table.set_index("model").loc[model] for value, each in both.items()}
+            lines = {
+                value: each.table.set_index("model").to_dict("index")[model] for value, each in both.items()
+            }
             chosen = min(lines, key=lambda value: lines[value]["validation_error"])
             for value in readings:
                 tested = with_spread(lines[value][f"{metric}_mean"], lines[value][f"{metric}_std"])
