@@ -23,7 +23,7 @@ def draw_errors(axes: Any, steps: Sequence[int], errors: Mapping[str, Any]) -> N
     top = min(max(peaks.values()), HOPELESS * max(own, min(others, default=0)))
     for place, (name, values) in enumerate(errors.items()):
         if len(steps) == 1:
-            axes.bar(place, values, label=name)
+            axes.bar(place, values, label=name, hatch="//" if peaks[name] > top else None)
         else:
             axes.plot(steps, values, "--" if place else "-", marker="." * (len(steps) <= 24), label=name)
     if beyond := [f"{name} reaches {peak:,.4g}" for name, peak in peaks.items() if peak > top]:

@@ -111,9 +111,8 @@ class Readings:
     first_rows: np.ndarray | None = None  # where each series begins in the file
     quantiles: list[float] = field(default_factory=list)  # the further levels that the user asked for
     above: float | None = None  # the limit that the user asked the chance of
-    ridges: dict[tuple, Any] = field(
-        default_factory=dict, init=False, repr=False
-    )  # a search's trials share them
+    # The fitted ridges, by the settings that shape them, so that a search's trials share them.
+    ridges: dict[tuple, Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def frame(self) -> pd.DataFrame:

@@ -94,9 +94,8 @@ def _encode_decode(ends: Ends, units: int, depth: int, teacher_forcing: float, a
 
     encoded, states = tokens, []
     for _ in range(depth):
-        encoded, *last = layers.LSTM(units, return_sequences=True, return_state=True, unroll=ends.unroll)(
-            encoded
-        )
+        lstm = layers.LSTM(units, return_sequences=True, return_state=True, unroll=ends.unroll)
+        encoded, *last = lstm(encoded)
         states += last
     decoder = Decoder(
         steps, values * ends.per_target, values, attention, teacher_forcing, ends.initializer, name="decoder"
