@@ -16,7 +16,6 @@ TEST_SHARE = 0.2
 VALIDATION_SHARE = 1 / 8  # of what is not held out: a tenth of all rows, as a rule
 FOLDS = 5
 SHORTEST_LOOKBACK = 4
-LONG_RECORD = 8_000  # unbroken training rows. With fewer, a longer look-back only adds noise
 FEWEST_WINDOWS = 5  # to train on, and to validate on
 
 
@@ -163,14 +162,13 @@ def _require_length(data: Readings, length: int, test_size: float | None) -> Non
 
 
 def _lookback(data: Readings, recipe: str, training: np.ndarray) -> int:
-    stretch = data.stretch[training]
-    usual = int(np.median(np.bincount(stretch)[stretch]))
     if recipe == "paper":
         if data.columns.stages:
             return 1
         wanted = 24
     else:
         season = season_of(data.clock) or 0
-        least = 192 if usual >= LONG_RECORD else 96
-        wanted = max(least, min(4 * data.horizon, 512), season if season <= 512 else 0)
+        wanted = max(96, min(4 * data.horizon, 512), season if season <= 512 else 0)
+    stretch = data.stretch[training]
+    usual = int(np.median(np.bincount(stretch)[stretch]))
     return max(SHORTEST_LOOKBACK, min(wanted, (usual - data.horizon) // 4))
