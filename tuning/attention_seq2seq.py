@@ -14,7 +14,8 @@ from study import Study
 
 import kerasforecast as kf
 from kerasforecast.report.html import STYLE
-from kerasforecast.runs.atomic import replacing, write_csv
+from kerasforecast.runs.atomic import replacing
+from kerasforecast.runs.tables import write_csv
 from kerasforecast.search.report import with_spread
 from kerasforecast.sensors.phosphorus import STAGES, phosphorus
 

@@ -13,8 +13,9 @@ import pandas as pd
 
 import kerasforecast as kf
 from kerasforecast.estimators.base import Estimator
-from kerasforecast.runs.atomic import write_csv, write_text
+from kerasforecast.runs.atomic import write_text
 from kerasforecast.runs.run_folder import as_json
+from kerasforecast.runs.tables import write_csv
 from kerasforecast.search.report import markdown, readable, with_spread
 from kerasforecast.search.results import Comparison
 from kerasforecast.search.significance import welch_margin

@@ -3,6 +3,7 @@
 Training is held to two epochs, so that sizes compare. Each measurement has one core.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from benchmarks.datasets import Setup
 from benchmarks.ours.served import caller
 from benchmarks.timing import median_ms, seconds
 from kerasforecast.cli.simulate import write_simulated
-from kerasforecast.runs.atomic import write_csv
+from kerasforecast.runs.tables import write_csv
 from kerasforecast.sensors.furnace import furnace
 from kerasforecast.serving import graph_cache
 
@@ -96,7 +97,10 @@ def python(setup: Setup, task: str, size: int) -> dict[str, float]:
     else:
         steps["alarm"] = lambda: model.predict(file, above=100, quantile=0.99)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        found = {name: seconds(step) for name, step in steps.items()}
+        found = {}
+        for name, step in steps.items():
+            gc.collect()  # or a short step pays for the garbage of a long one
+            found[name] = seconds(step)
         request = model.trained_.predictor.request(*model._read_new(file, {}))
         return found | {"served, ms": median_ms(caller(Path("saved_models/run/1"), request), 50)}
 

@@ -8,8 +8,8 @@ from kerasforecast.errors import InputError
 from kerasforecast.estimators.loading import load
 from kerasforecast.report import terminal
 from kerasforecast.runs import run_folder
-from kerasforecast.runs.atomic import write_table
 from kerasforecast.runs.destination import check_table
+from kerasforecast.runs.tables import write_table
 
 LINKS = (
     "injector",

@@ -9,8 +9,8 @@ from kerasforecast.cli.options import FILES, OUT_FILE, OVERWRITE, PATH, given, s
 from kerasforecast.errors import InputError
 from kerasforecast.estimators.loading import load
 from kerasforecast.report import terminal
-from kerasforecast.runs.atomic import write_table
 from kerasforecast.runs.destination import check_table
+from kerasforecast.runs.tables import write_table
 
 SHOWN = 20  # injectors
 

@@ -10,8 +10,8 @@ from kerasforecast.estimators.loading import load
 from kerasforecast.forecasting.table import KEYS
 from kerasforecast.report import terminal
 from kerasforecast.runs import run_folder
-from kerasforecast.runs.atomic import write_table
 from kerasforecast.runs.destination import check_table
+from kerasforecast.runs.tables import write_table
 
 # The leading columns by which an earlier output is known.
 RANKING = ("node", "predicted", "rank")

@@ -9,8 +9,8 @@ from kerasforecast.core.options import option_fields
 from kerasforecast.influence.options import SpreadOptions
 from kerasforecast.influence.planning.plan import COLUMNS, read_planner
 from kerasforecast.report import terminal
-from kerasforecast.runs.atomic import write_table
 from kerasforecast.runs.destination import check_table
+from kerasforecast.runs.tables import write_table
 
 
 @click.command()

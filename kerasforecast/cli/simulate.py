@@ -8,8 +8,8 @@ import click
 from kerasforecast.cli.options import OVERWRITE, PATH, pairs
 from kerasforecast.errors import InputError
 from kerasforecast.report import terminal
-from kerasforecast.runs.atomic import write_csv
 from kerasforecast.runs.destination import check_table
+from kerasforecast.runs.tables import write_csv
 from kerasforecast.training.settings import typed_like
 
 # Each module has a function of the simulator's name, which returns tables by file name.

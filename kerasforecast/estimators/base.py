@@ -36,7 +36,7 @@ from kerasforecast.estimators.stored import evaluation_of, metrics_of
 from kerasforecast.io.sources.trained_format import read_with_trained_format, with_trained_format
 from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs import backtest_folder, keras_file, run_folder
-from kerasforecast.runs.atomic import write_csv
+from kerasforecast.runs.tables import write_csv
 from kerasforecast.serving.made_up import made_up
 from kerasforecast.serving.quick import StoredModel
 from kerasforecast.training.settings import make_config

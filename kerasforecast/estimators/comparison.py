@@ -18,7 +18,8 @@ from kerasforecast.estimators.search import Search, candidates_for, read
 from kerasforecast.models.registry import registry
 from kerasforecast.models.spec import ModelSpec
 from kerasforecast.runs import run_folder
-from kerasforecast.runs.atomic import replacing, sync, write_csv
+from kerasforecast.runs.atomic import replacing, sync
+from kerasforecast.runs.tables import write_csv
 from kerasforecast.search.budget import Budget
 from kerasforecast.search.folder import BEST, REPORT, RESULTS, SearchFolder, digest
 from kerasforecast.search.results import Comparison, collect, of_earlier_release

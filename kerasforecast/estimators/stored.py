@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from kerasforecast.core.protocol import Evaluation
-from kerasforecast.runs.atomic import from_spreadsheet
 from kerasforecast.runs.run_folder import PREDICTIONS
+from kerasforecast.runs.tables import from_spreadsheet
 
 _NOT_DETAILS = ("scores", "verdict", "refit", "history")
 _NAMES = ("series", "target", "node", "graph", "input", "status")

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from kerasforecast.runs.atomic import write_csv, write_text
+from kerasforecast.runs.atomic import write_text
 from kerasforecast.runs.destination import check_folder
 from kerasforecast.runs.run_folder import METRICS, PREDICTIONS, REPORT, as_json, read_json
+from kerasforecast.runs.tables import write_csv
 
 
 def check_destination(path: Path, overwrite: bool) -> None:

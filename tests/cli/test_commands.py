@@ -14,7 +14,7 @@ import pytest
 
 import kerasforecast as kf
 from kerasforecast.runs import run_folder
-from kerasforecast.runs.atomic import write_csv, write_table
+from kerasforecast.runs.tables import write_table
 from tests.sensors.plants import QUICK, plant
 
 OPTIONS = ["--target", "=1+1", "--horizon", "2", "--known", "feed", "--model", "lstm"]
@@ -71,11 +71,6 @@ def test_predict_writes_formulas_as_text(home, cli, tmp_path):
     forecast = pd.read_csv(out)
     assert list(forecast.target) == ["'=1+1"] * 2
     assert list(forecast.time) == list(pd.read_csv(home / "future.csv").time)
-
-
-def test_numbers_as_ids_are_not_taken_for_formulas(tmp_path):
-    write_csv(tmp_path / "out.csv", pd.DataFrame({"node": ["-5", "-x", "'-x", "@a", "007"]}))
-    assert (tmp_path / "out.csv").read_text().split() == ["node", "-5", "'-x", "'-x", "'@a", "007"]
 
 
 def test_mistakes_exit_2_and_leave_earlier_results_alone(home, run, cli, tmp_path):
@@ -257,15 +252,3 @@ for mistake in ("--target nope", "--target x --horizon 200"):
 assert not {"tensorflow", "keras"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], cwd=home, check=True)
-
-
-def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
-    (tmp_path / "out.csv").touch(0o600)
-    write_csv(tmp_path / "out.csv", pd.DataFrame({"a": [1]}))
-    assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
-
-
-def test_an_origin_at_midnight_is_written_like_the_times_beside_it(tmp_path):
-    times = pd.date_range("2024-01-01", periods=2, freq="h")
-    write_csv(tmp_path / "out.csv", pd.DataFrame({"origin": times[:1], "time": times[1:]}))
-    assert (tmp_path / "out.csv").read_text().splitlines()[1] == "2024-01-01 00:00:00,2024-01-01 01:00:00"
