@@ -63,9 +63,9 @@ def test_the_serving_example(monkeypatch):
 def test_the_readmes_commands(cli):
     plant(200).rename(columns={"y": "temperature"}).to_csv("plant.csv", index=False)
     for words in commands(ROOT / "README.md"):
-        if words != ["demo"]:  # `make wheel` runs that
-            done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
-            assert done.exit_code == 0, done.output
+        done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
+        assert done.exit_code == 0, done.output
+    assert len(list(Path("demo").glob("*/report.html"))) == 3 and len(pd.read_csv("demo/seeds.csv")) == 5
     assert len(pd.read_csv("forecast.csv")) == 12
     assert Path("saved_models/plant/1/saved_model.pb").exists()
 

@@ -23,7 +23,7 @@ jobs:
         include:
           - { python: "3.11", command: .ci/run }
           - { python: "3.13", command: .ci/run }
-          - { python: "3.11", command: make resolve lowest }
+          - { python: "3.11", command: make wheel docs resolve lowest }
     steps:
       - uses: actions/checkout@v4
         with:
