@@ -28,11 +28,18 @@ def write(model: keras.Model, signature: Signature, folder: Path) -> None:
     specs = {name: tf.TensorSpec(each.shape, each.dtype, name) for name, each in signature.inputs.items()}
     # Not a tf.Module around the model: the C++ loader would not find the variables.
     archive = keras.export.ExportArchive()
-    archive.track(model)
+    for layer in dict.fromkeys(_layers_of(model)):
+        archive.track(layer)
     with _for_serving(model, MOST_UNROLLED_STEPS):
         archive.add_endpoint(NAME, serve, [specs])
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         archive.write_out(str(folder), options, verbose=False)
+
+
+def _layers_of(model: keras.Model) -> Iterator[keras.Layer]:
+    """Given a whole model, the archive traces it and each model within it, which doubles an export's time."""
+    for layer in model.layers:
+        yield from _layers_of(layer) if isinstance(layer, keras.Model) else [layer]
 
 
 def freeze(model: keras.Model) -> FrozenGraph:

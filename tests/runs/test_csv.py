@@ -49,6 +49,6 @@ def test_each_kind_of_column_is_written_as_it_would_be_typed(tmp_path):
 def test_text_and_numbers_are_read_back_unchanged(tmp_path_factory, rows):
     file, table = tmp_path_factory.getbasetemp() / "any.csv", pd.DataFrame(rows, columns=["name", "value"])
     write_csv(file, table)
-    back = pd.read_csv(file, dtype={"name": str}, keep_default_na=False, float_precision="round_trip")
+    back = pd.read_csv(file, dtype={"name": str}, keep_default_na=False, engine="pyarrow")
     assert list(map(from_spreadsheet, back["name"])) == list(table["name"])
     assert back["value"].dtype == float and list(back["value"]) == list(table["value"])
