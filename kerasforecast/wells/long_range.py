@@ -8,7 +8,7 @@ from kerasforecast.wells.data import Field
 from kerasforecast.wells.inputs.rates import daily_rates, injects_now
 
 # Over years, errors are mostly in the rate of decline. That lasts, and is partly the whole field's.
-LASTING = Dependence(wells=0.4, months=1.0)
+LASTING = Dependence(wells=0.2, months=1.0)
 WELLS_AT_ONCE = 200
 
 
