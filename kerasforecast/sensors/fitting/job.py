@@ -26,7 +26,7 @@ from kerasforecast.sensors.fitting.calibration import calibrate
 from kerasforecast.sensors.fitting.examples import Batch, Examples, in_order, shuffled
 from kerasforecast.sensors.fitting.linear import LinearFit
 from kerasforecast.sensors.fitting.losses import averaged, mean_loss
-from kerasforecast.sensors.fitting.members import fit_members, held_by
+from kerasforecast.sensors.fitting.members import fit_members, held_by, schedule
 from kerasforecast.sensors.fitting.statistics import set_checks, set_guards, set_scales
 from kerasforecast.sensors.inputs.origins import in_runs, origins_within, subsample
 from kerasforecast.sensors.inputs.schema import InputSchema, make_schema
@@ -75,7 +75,8 @@ class SensorJob:
         self.linear = ridges[key]
         self._hold_out(None)
         self.training, self.held_out = self._examples()
-        self.steps, self.member_epochs = self._epoch_steps(), settings["epochs"]
+        self.steps = self._epoch_steps()
+        self.member_epochs = schedule(settings, self.steps)[0]
         # The average spans an epoch at most, or it would lag far behind on small data.
         changed = {"averaging": min(settings["averaging"], 1 - 1 / self.steps)}
         changed["learning_rate"] = settings["learning_rate"] * (REFIT_RATE if self.warm else 1)

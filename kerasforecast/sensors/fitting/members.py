@@ -10,7 +10,7 @@ import numpy as np
 from keras import ops
 
 from kerasforecast.core.progress import progress
-from kerasforecast.core.protocol import Arrays, FitOptions, TrainingConfig
+from kerasforecast.core.protocol import Arrays, FitOptions, Settings, TrainingConfig
 from kerasforecast.sensors.assembly.networks import DensePath
 from kerasforecast.sensors.fitting.examples import Batch, in_order, shuffled
 from kerasforecast.sensors.fitting.losses import averaged, member_loss
@@ -24,6 +24,16 @@ FEW_OUTPUTS, MOST_CHECKED = 25, 300_000
 def held_by(members: int) -> np.ndarray:
     """The fold that each member holds out."""
     return np.arange(members) % FOLDS
+
+
+def schedule(settings: Settings, steps: int) -> tuple[int, int]:
+    """The members' most epochs, and their patience.
+
+    Short data has short epochs, so both count in batches. `epochs` within the patience are a quick try.
+    """
+    epochs, patience = settings["epochs"], settings["patience"]
+    longer = max(1, settings["epoch_steps"] / steps)
+    return math.ceil(epochs * longer) if epochs > patience else epochs, math.ceil(patience * longer)
 
 
 def fit_members(
@@ -50,8 +60,6 @@ def fit_members(
     size = math.ceil(settings["batch_size"] * min(1, math.sqrt(FEW_OUTPUTS / outputs)))
     some = subsample(np.arange(len(held_out.get("fold", ()))), max(100, MOST_CHECKED // outputs))
     checked = in_order(batches(held_out, True), some) if held_out else None
-    # Short data has short epochs, and a few of those can pass before the members leave their first plateau.
-    patience = math.ceil(settings["patience"] * max(1, settings["epoch_steps"] / steps))
     with progress("Training the dense path") as advance:
         best = _BestOfEach(dense, lambda: advance(1 / epochs))
         history = loop.fit(
@@ -60,7 +68,7 @@ def fit_members(
             checked,
             steps=steps,
             epochs=epochs,
-            patience=patience,
+            patience=schedule(settings, steps)[1],
             options=FitOptions([best]),
         )
     if not held_out:
