@@ -4,6 +4,8 @@ Messages are written once, with the command line's flags. In Python each flag re
 """
 
 import re
+import sys
+import traceback
 import warnings
 from contextvars import ContextVar
 
@@ -43,7 +45,10 @@ class DataWarning(UserWarning):
 
 
 def warn(text: str) -> None:
-    warnings.warn(worded(text), DataWarning, stacklevel=2)
+    """The warning names the line that called into the package, which is the one that its reader knows."""
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe())]
+    depth = max(level for level, name in enumerate(modules, 1) if name.split(".")[0] == __package__)
+    warnings.warn(worded(text), DataWarning, stacklevel=depth + 1)
 
 
 def worded(text: str) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from kerasforecast.errors import worded
+
 
 class Notes:
     """Sentences, each once, in the order in which they came.
@@ -15,7 +17,7 @@ class Notes:
             self.extend(other)
 
     def add(self, text: str, routine: bool = False) -> None:
-        self._routine.setdefault(text, routine)
+        self._routine.setdefault(worded(text), routine)
 
     def extend(self, other: Iterable[str], prefix: str = "") -> None:
         for text in other:

@@ -30,7 +30,7 @@ from kerasforecast.core.protocol import (
 )
 from kerasforecast.core.records import from_json
 from kerasforecast.core.wording import did_you_mean
-from kerasforecast.errors import InputError, warn, worded
+from kerasforecast.errors import InputError, warn
 from kerasforecast.estimators.side_by_side import side_by_side
 from kerasforecast.estimators.stored import evaluation_of, metrics_of
 from kerasforecast.io.sources.trained_format import read_with_trained_format, with_trained_format
@@ -412,7 +412,7 @@ class Estimator:
         """Score a fitted job, and become its estimator."""
         trained = job.finish()
         evaluation = job.evaluate(trained)
-        self.config_, self.history_, self.notes_ = config, history, list(map(worded, data.notes))
+        self.config_, self.history_, self.notes_ = config, history, list(data.notes)
         self.options_, self._fitted_params = self._options(), self.get_params()
         self.trained_: TrainedModel = trained
         self.example_ = job.example(trained)

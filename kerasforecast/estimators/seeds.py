@@ -6,7 +6,7 @@ import pandas as pd
 
 from kerasforecast.core.options import option_fields
 from kerasforecast.core.wording import did_you_mean
-from kerasforecast.errors import InputError, warn, worded
+from kerasforecast.errors import InputError, warn
 from kerasforecast.influence.options import SpreadOptions
 from kerasforecast.influence.planning.plan import read_planner
 
@@ -66,7 +66,7 @@ def seeds(
     for note in planner.notes.unusual:
         warn(note)
     plan.table.attrs = {
-        "notes": list(map(worded, planner.notes)),
+        "notes": list(planner.notes),
         **({"before": plan.before} if immunise else {}),
     }
     return plan.table

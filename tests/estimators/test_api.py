@@ -6,7 +6,7 @@ import inspect
 import pytest
 
 import kerasforecast as kf
-from kerasforecast.core.findings import Finding, statuses
+from kerasforecast.core.findings import Finding, statuses, warn_of
 from kerasforecast.errors import in_python
 from tests.sensors.plants import plant
 
@@ -81,3 +81,12 @@ def test_a_status_names_what_concerns_each_series():
     findings = [Finding("frozen", "", "y", series=["a", "gone"]), Finding("frozen", "", "x", series=["a"])]
     assert statuses(findings, ["a", "b"]) == ["frozen", "ok"]
     assert statuses([*findings, Finding("late", "")], ["a", "b"]) == ["frozen late", "late"]
+
+
+def test_notes_name_parameters_and_warnings_the_callers_line():
+    table = plant(100)
+    table.loc[[20, 40], "x"] = -9999
+    assert any("`keep=-9999`" in note for note in kf.SensorForecaster(target="y").read(table).notes)
+    with pytest.warns(kf.DataWarning, match="late") as caught:
+        warn_of([Finding("late", "The file is late.")])
+    assert caught[0].filename == __file__

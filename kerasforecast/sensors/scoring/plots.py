@@ -98,8 +98,8 @@ def _by_step(windows: Windows, actual: np.ndarray, forecasts: Arrays) -> Section
     steps, targets = windows.schema.steps, windows.schema.columns.targets[:MOST_TARGETS]
     figure = Figure(figsize=(9, 2.9))
     for index, axes in enumerate(figure.subplots(1, len(targets), squeeze=False)[0]):
-        squares = {name: pd.DataFrame((x - actual)[..., index] ** 2) for name, x in forecasts.items()}
-        draw_errors(axes, steps, {name: x.mean() ** 0.5 for name, x in squares.items()})
+        errors = {name: pd.DataFrame(x[..., index] - actual[..., index]) for name, x in forecasts.items()}
+        draw_errors(axes, steps, {name: (x**2).mean() ** 0.5 for name, x in errors.items()})
         axes.set(title=targets[index], xlabel="steps ahead" if len(steps) > 1 else f"step {steps[0]}")
         axes.set_ylabel("" if index else "RMSE")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=4)
