@@ -73,10 +73,10 @@ def _opm() -> Iterator[Row]:
     yield Row(
         "OPM flood, plan's share of the possible gain",
         (ours, "share"),
-        {"CRM": (seeded("peers.wells.crm_plan"), "share")},
         reach=0.5,
         higher_is_better=True,
-        beside={f"flood {1 + number}": ([job], "share") for number, job in enumerate(ours)}
+        beside={"CRM": (seeded("peers.wells.crm_plan"), "share")}
+        | {f"flood {1 + number}": ([job], "share") for number, job in enumerate(ours)}
         | own(ours, "expected / actual", "gain in band"),
     )
 

@@ -40,7 +40,7 @@ def blanked(columns, *declared, **options):
 def test_a_usual_code_far_from_the_rest_is_missing(low, high, code, count):
     found, blanks, notes = blanked({"x": readings(low, high, code, count)})
     assert (found, blanks) == ({"x": [code]}, {"x": count})
-    assert f"{count} cell" in notes[0] and "row 10" in notes[0] and "--keep" in notes[0]
+    assert f"{count} cell" in notes[0] and "row 10" in notes[0] and "`keep=" in notes[0]
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,7 @@ def test_repeated_stamps():
 def test_local_stamps_through_a_clock_change():
     true = pd.date_range("2024-10-26", periods=60, freq="h", tz="Europe/Oslo")
     table = plant(true.tz_localize(None))
-    assert read(table).times.is_unique and noted(read(table), "--timezone")
+    assert read(table).times.is_unique and noted(read(table), "`timezone`")
     both = read(pd.concat([table.assign(s="a"), table.assign(s="b")]), timezone="Europe/Oslo", series="s")
     assert list(both.times) == list(true) * 2 and both.frame["y"].tolist() == list(range(60)) * 2
 
@@ -321,7 +321,7 @@ def test_no_window_spans_two_files_without_times(tmp_path):
     pieces, apart = read(paths), read(paths, series="file")
     assert pieces.stretch.tolist() == apart.stretch.tolist() == apart.series.tolist() == [0, 0, 0, 1, 1, 1]
     assert (pieces.series_names, apart.series_names) == ([""], ["east/log", "west/log"])
-    assert noted(pieces, "--series 'file'")
+    assert noted(pieces, "series='file'")
     assert read(paths[0], apart, series="file").series_names == ["log"]
 
 

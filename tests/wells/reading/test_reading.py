@@ -109,7 +109,7 @@ def test_usual_names_may_end_in_a_unit(read, name):
 
 def test_an_injection_column_that_was_not_found_is_pointed_out(read):
     wells = "well,x,y\n007,0,0\nI1,1,1\n"
-    assert "--injection" in " ".join(read(CLEAN.replace("injection", "qw"), wells=wells).notes)
+    assert "`injection`" in " ".join(read(CLEAN.replace("injection", "qw"), wells=wells).notes)
     assert not read(CLEAN, wells=wells).notes
 
 
