@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
+import pyarrow as pa
 
 from kerasforecast import __version__
 from kerasforecast.core.findings import warn_of
@@ -134,6 +135,7 @@ class Estimator:
         check_number("seed", self.seed, low=0, high=2**31 - 1)
         data = self.task.read(source, options := self._options())
         vars(data)["read_with"] = options
+        pa.default_memory_pool().release_unused()  # or Arrow holds on to the room that the file's text took
         return data
 
     def check(self, data: Data) -> None:
