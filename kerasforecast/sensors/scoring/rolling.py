@@ -74,7 +74,8 @@ class Rolling:
 
     def _chunk(self, windows: Windows, origins: np.ndarray) -> Arrays:
         given, schema = self.replayed(windows, origins), windows.schema
-        linear, is_blind = given["linear"][:, 0, -len(schema.steps) :], (given["age"] > 0) | schema.is_lab
+        linear = given["linear"][:, 0, -len(schema.steps) :].copy()  # a view would keep every replay alive
+        is_blind = (given["age"] > 0) | schema.is_lab
         if (rows := is_blind.any(axis=1)).any():  # the baseline gets the same help from the last readings
             blind = np.where(schema.is_lab, given["linear"][rows], given["blind"][rows])
             helped = self.feedback({name: x[rows] for name, x in given.items()} | {"blind": blind})
