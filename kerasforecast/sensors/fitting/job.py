@@ -126,6 +126,7 @@ class SensorJob:
     def refit(
         self, trained: TrainedModel[SensorPredictor], epochs: int, options: FitOptions
     ) -> TrainedModel[SensorPredictor]:
+        self.training.clear()  # to make room for the next job's examples
         again = SensorJob(self.data, self.config, scored=self)
         share = REFIT_EPOCHS if again.warm else 1
         again.member_epochs = math.ceil(share * self.member_epochs)
