@@ -86,7 +86,6 @@ def python(setup: Setup, task: str, size: int) -> dict[str, float]:
         "predict": lambda: model.predict(file),
         "backtest": lambda: model.backtest(file, "backtest"),
         "export": lambda: model.export("saved_models/run"),
-        "update": lambda: model.update(file),
     }
     if task == "wells":
         steps["reserves"] = lambda: model.reserves(file, months=LIFE)
@@ -96,6 +95,7 @@ def python(setup: Setup, task: str, size: int) -> dict[str, float]:
         steps["immunise"] = lambda: kf.seeds(file, COUNT, immunise=True, compare=True)
     else:
         steps["alarm"] = lambda: model.predict(file, above=100, quantile=0.99)
+    steps["update"] = lambda: model.update(file)  # last, as a fit makes TensorFlow prepare every graph anew
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         found = {}
         for name, step in steps.items():
