@@ -48,6 +48,7 @@ class SensorColumns:
     # The lowest and highest reading of each column that is watched for placeholders not yet seen.
     spans: dict[str, list[float]] | None = added(None)
     long: LongLayout = added(LongLayout())
+    quality: dict[str, str] | None = added(None)  # by column such as "flow quality", the tag that it judges
 
     def codes(self, name: str) -> list[float]:
         """The numbers that a saved model takes for "no reading" in this column, besides `missing`."""

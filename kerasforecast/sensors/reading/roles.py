@@ -79,7 +79,7 @@ def assign_roles(table: Table, options: SensorOptions) -> SensorColumns:
     valid = declared_ranges(table, options, numeric)
     kept = {name: values for name in numeric if (values := declared_for(name, options.keep)[0])}
     roles = (targets, past, known, static, categorical, time, next(iter(series), None), stages)
-    return SensorColumns(*roles, missing, valid, kept=kept or None, spans={})
+    return SensorColumns(*roles, missing, valid, kept=kept or None, spans={}, quality=judges or None)
 
 
 def stage_names(table: Table, stage: object) -> list[object]:

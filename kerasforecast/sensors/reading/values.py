@@ -16,7 +16,7 @@ from kerasforecast.io.tables.time_columns import calendar_part, holds_coded_date
 from kerasforecast.sensors.data import SensorColumns, Values, value_columns
 from kerasforecast.sensors.options import SensorOptions
 from kerasforecast.sensors.reading.bad_readings import blank_bad_readings
-from kerasforecast.sensors.reading.long.quality import bad_rows, of_each_tag
+from kerasforecast.sensors.reading.long.quality import OPC_GOOD, bad_rows, of_each_tag
 
 _NO_LABEL = r"^(|nan|NaN|NULL|null|#N/A|<NA>)$"
 
@@ -32,11 +32,11 @@ def read_values(table: Table, columns: SensorColumns, options: SensorOptions, se
             raise InputError(f"{name!r} should hold numbers, but in {table.name} it has {example}.")
         else:
             values.columns[name] = table.numbers(name)
-    for name, tag in of_each_tag(table).items():
-        if tag in values.columns and name not in values.columns:
-            values.columns[tag] = np.where(
-                bad_rows(table, [name], options, {})[0], np.nan, values.columns[tag]
-            )
+    # A file in which a tag is bad throughout would not show by itself that the column is one of quality.
+    for name, tag in (of_each_tag(table) | (columns.quality or {})).items():
+        if table.has(name) and tag in values.columns and name not in values.columns:
+            is_bad = bad_rows(table, [name], options, {name: OPC_GOOD})[0]
+            values.columns[tag] = np.where(is_bad, np.nan, values.columns[tag])
     blank_bad_readings(table, values, columns, options, series)
     return values
 

@@ -372,6 +372,8 @@ def test_a_tags_own_column_of_quality_blanks_it(tag, judge, good, bad):
     assert trained.columns.past == [tag]
     for data in (trained, read(table, like=trained)):
         assert_array_equal(data.frame[tag], np.where(is_bad, np.nan, flow))
+    assert read(table[7:9], like=trained).frame[tag].isna().all()
+    assert not read(table.drop(columns=judge), like=trained).frame[tag].isna().any()
     assert not read(table, target="y", ignore=judge).frame[tag].isna().any()
 
 

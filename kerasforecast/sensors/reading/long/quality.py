@@ -26,7 +26,7 @@ _BAD_WORD = (
     r"(?i)bad|uncertain|questionable|doubtful|suspect|fail|fault|error|stale|invalid|timeout"
     r"|schlecht|unsicher|mauvais|плох|^(false|b|u|mal[ao]|0x[48]\w{7})$"
 )
-_OPC_GOOD = 192  # OPC's good codes run from here to 255
+OPC_GOOD = 192  # OPC's good codes run from here to 255
 
 
 def is_quality(table: Table, name: str) -> bool:
@@ -67,8 +67,8 @@ def bad_rows(
 
 def _good_code(table: Table, name: str, codes: np.ndarray) -> float:
     """Historians disagree: 0 is good in PI, Wonderware and OPC UA, and bad in classic OPC."""
-    if (codes == _OPC_GOOD).any():
-        return _OPC_GOOD
+    if (codes == OPC_GOOD).any():
+        return OPC_GOOD
     usual = float(pd.Series(codes).mode()[0])
     if _is_bad_code(codes, usual).mean() > 0.2:
         raise InputError(
@@ -79,7 +79,7 @@ def _good_code(table: Table, name: str, codes: np.ndarray) -> float:
 
 
 def _is_bad_code(codes: np.ndarray, good: float) -> np.ndarray:
-    if good == _OPC_GOOD:
+    if good == OPC_GOOD:
         return (codes < good) | (codes > 255)
     # Wonderware gives 133 to the value that a query starts with, and OPC UA has many kinds of good.
     also_good = (good == 0) & ((codes == 133) | ((codes >= 2**16) & (codes < 2**30)))
@@ -94,7 +94,7 @@ def of_each_tag(table: Table) -> dict[str, str]:
             for tag in filter(table.has, (parts[1], f"{parts[1]}{parts[2]}value")):
                 # A lab's "product quality" is a reading, and a pump's status is an input.
                 words = table.sample(name)
-                is_opc = matches(words, rf"^{_OPC_GOOD}(\.0)?$").any() and len(words.unique()) <= 8
+                is_opc = matches(words, rf"^{OPC_GOOD}(\.0)?$").any() and len(words.unique()) <= 8
                 if is_opc or 2 * matches(words, _VERDICT).sum() > len(words):
                     found[name] = table.find(tag)
     return found
