@@ -75,6 +75,7 @@ def test_a_label_that_is_scored_is_never_an_input(model):
     true, false = (model.backtest(EDGES, labels=labels) for labels in (REST, -REST))
     assert true.predictions["predicted"].equals(false.predictions["predicted"])
     assert not true.unfit and "The band held only" in false.unfit[-1]
+    assert "still fit" in true.verdict[-1] and false.unfit[-1] in false.verdict[-1]
     assert r2(true.predictions) == pytest.approx(r2(model.predict(EDGES)))
     with pytest.warns(kf.DataWarning, match="trained on 240 of these labels"):
         model.backtest(EDGES, labels=TRUTH)

@@ -10,6 +10,7 @@ from scipy.stats import kendalltau
 
 from kerasforecast.core.protocol import Evaluation, Section, TrainedModel
 from kerasforecast.errors import InputError
+from kerasforecast.forecasting.fitness import fitness_verdict
 from kerasforecast.forecasting.scores import band_verdict, coverage
 from kerasforecast.influence.data import GraphSet
 from kerasforecast.influence.inputs import checks
@@ -53,13 +54,14 @@ def backtest(trained: TrainedModel[InfluencePredictor], data: GraphSet) -> Evalu
     if {data.label_kind, schema.labels} == {"sir", "strength"}:
         raise InputError(f"This model learned {schema.labels} labels, not {data.label_kind}.")
     evaluation = evaluate(trained, data, np.flatnonzero(~np.isnan(data.labels)), "labelled nodes")
-    findings = list(checks.seen_in_training(schema, data))
-    return replace(evaluation, findings=findings, unfit=list(_unfit(evaluation)))
+    evaluation = replace(evaluation, findings=list(checks.seen_in_training(schema, data)))
+    if len(evaluation.predictions) < _FEWEST_TO_JUDGE:
+        return evaluation
+    unfit = list(_unfit(evaluation))
+    return replace(evaluation, unfit=unfit, verdict=[*evaluation.verdict, fitness_verdict(unfit)])
 
 
 def _unfit(evaluation: Evaluation) -> Iterator[str]:
-    if len(evaluation.predictions) < _FEWEST_TO_JUDGE:
-        return
     model, best = next(iter(evaluation.scores)), _best_single(evaluation.scores)
     if evaluation.scores[model]["mae"] > _WORST_RATIO * evaluation.scores[best]["mae"]:
         yield f"A straight line through {best} errs less than {model}."
