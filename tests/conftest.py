@@ -19,10 +19,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared_data():
     """Real data, which is not part of the project."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("needs real data in ../shared/data")
-    return folder
+    if not (folder := os.environ.get("KERASFORECAST_DATA")):
+        pytest.skip("needs the benchmarks' data, in the folder that KERASFORECAST_DATA names")
+    return Path(folder)
 
 
 @pytest.fixture(scope="session")
