@@ -35,4 +35,6 @@ for name in args.only:
         rows = [row.with_repeats(args.repeats) for row in SECTIONS[name]()]
         runner.run_all(job for row in rows for job in row.jobs())
         table = tables.compared(rows, runner.result)
+        if args.repeats < SEEDS:
+            table = f"{table.strip()}\n\nMeasured with `--repeats {args.repeats}`."
     print(f"\n## {name.capitalize().replace('-', ': ')}\n\n{table.strip()}", flush=True)
