@@ -94,7 +94,7 @@ if __name__ == "__main__":
     write_csv(study.results / "rmse-by-delay.csv", curves)
     with matplotlib.rc_context(STYLE), replacing(study.results / "rmse-by-delay.svg") as scratch:
         draw(curves).savefig(scratch, metadata={"Date": None})
-    curves["RMSE"] = list(map(with_spread, curves["rmse_mean"], curves["rmse_std"]))
+    curves["RMSE"] = list(map(with_spread, curves["rmse_mean"], curves["rmse_std"], strict=True))
     table = curves.pivot(index=["layout", "noise", "delay"], columns="model", values="RMSE")
     study.table("Test RMSE by delay", table.reset_index())
 

@@ -14,23 +14,23 @@ concurrency:
 
 jobs:
   check:
-    name: ${{ matrix.command }} on Python ${{ matrix.python }}
+    name: ${{ matrix.command }}
     runs-on: ubuntu-latest
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { python: "3.11", command: .ci/run }
-          - { python: "3.13", command: .ci/run }
-          - { python: "3.11", command: make wheel docs resolve lowest }
+        command: [.ci/run, make wheel docs resolve lowest]
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
           cache-dependency-path: setup.cfg
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - run: ${{ matrix.command }}

@@ -21,7 +21,7 @@ class Row:
     higher_is_better: bool = False
     beside: dict[str, Figure] = field(default_factory=dict)  # shown, but no peer
 
-    def with_repeats(self, most: int) -> "Row":
+    def with_repeats(self, most: int) -> Row:
         """This row on no more than `most` seeds or laps."""
         peers, beside = (
             {label: (jobs[:most], name) for label, (jobs, name) in figures.items()}

@@ -4,15 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from numba import njit
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
-
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """The machine code is kept between runs, unless there is no folder that can be written to."""
     compiler: Any = partial(njit, nogil=True, error_model="numpy")
     try:
@@ -21,8 +18,7 @@ def compiled(function: Function) -> Function:
         return compiler(function)
 
 
-def on_all_cores(work: Callable[..., Result], *batches: Iterable[Any]) -> Iterator[Result]:
+def on_all_cores[Result](work: Callable[..., Result], *batches: Iterable[Any]) -> Iterator[Result]:
     """`map`, with a thread for each core that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         yield from pool.map(work, *batches)

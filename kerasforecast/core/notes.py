@@ -11,7 +11,7 @@ class Notes:
     A routine note tells how a file was laid out: worth a line when training, but no warning when predicting.
     """
 
-    def __init__(self, *others: "Notes") -> None:
+    def __init__(self, *others: Notes) -> None:
         self._routine: dict[str, bool] = {}
         for other in others:
             self.extend(other)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 
 from kerasforecast.core.findings import Finding
 from kerasforecast.core.notes import Notes
@@ -135,11 +135,8 @@ class Predictor(Protocol):
         """Every input and output, by name."""
 
 
-TaskPredictor = TypeVar("TaskPredictor", bound=Predictor)
-
-
 @dataclass
-class TrainedModel(Generic[TaskPredictor]):
+class TrainedModel[TaskPredictor: Predictor]:
     """`keras_model` and the predictor's schema are all that a run folder keeps of a model."""
 
     predictor: TaskPredictor

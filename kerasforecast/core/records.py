@@ -1,12 +1,10 @@
 """Dataclasses that are stored as JSON, or hashed."""
 
 from dataclasses import field, fields, is_dataclass
-from typing import Any, TypeVar, get_type_hints
-
-Record = TypeVar("Record")
+from typing import Any, get_type_hints
 
 
-def from_json(kind: type[Record], stored: dict[str, Any]) -> Record:
+def from_json[Record](kind: type[Record], stored: dict[str, Any]) -> Record:
     """The inverse of `dataclasses.asdict`. A field that older runs lack needs a default."""
     types: dict[str, Any] = get_type_hints(kind)
     return kind(**{n: from_json(types[n], v) if is_dataclass(types[n]) else v for n, v in stored.items()})

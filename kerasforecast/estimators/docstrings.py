@@ -2,16 +2,13 @@
 
 import inspect
 import textwrap
-from typing import TypeVar
 
 from kerasforecast.core.options import option_fields
 from kerasforecast.errors import in_python
 from kerasforecast.estimators.base import Estimator
 
-Kind = TypeVar("Kind", bound=Estimator)
 
-
-def documented(estimator: type[Kind]) -> type[Kind]:
+def documented[Kind: Estimator](estimator: type[Kind]) -> type[Kind]:
     """Put the data options, and the Args and Attributes of `Estimator`, ahead of the class's Example."""
     options = [
         f"{each.name}: {in_python(each.metadata['help'])}{' One, or a list.' * each.metadata['many']}"

@@ -12,7 +12,7 @@ class Quantiles:
 
     levels: tuple[float, ...]
 
-    def including(self, further: Iterable[float]) -> "Quantiles":
+    def including(self, further: Iterable[float]) -> Quantiles:
         """These and the user's `further` levels, for a forecast table. Scores keep to the usual band."""
         by_name = {quantile_name(level): float(level) for level in (*further, *self.levels)}
         return Quantiles(tuple(sorted(by_name.values())))

@@ -36,7 +36,7 @@ class FeaturedGraph:
         self._distances = centrality.Distances(graph.adjacency)
 
     @cached_property
-    def thorough(self) -> "FeaturedGraph":
+    def thorough(self) -> FeaturedGraph:
         """The same graph, with exact distances up to a far greater size. Ask it for features alone."""
         if not self._distances.sampled:
             return self
@@ -141,7 +141,7 @@ class GraphSet:
     label_kind: str
     split_seed: int | None = None
     # Reads the graphs again with other labels. Set where they were read for ranking, which needs none.
-    relabel: Callable[[str], "GraphSet"] | None = None
+    relabel: Callable[[str], GraphSet] | None = None
 
     @property
     def notes(self) -> Notes:
@@ -151,7 +151,7 @@ class GraphSet:
         return notes
 
     @property
-    def thorough(self) -> "GraphSet":
+    def thorough(self) -> GraphSet:
         return replace(self, members=[network.thorough for network in self.members])
 
     @property

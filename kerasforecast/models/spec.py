@@ -75,7 +75,7 @@ def _described(thing: Any, seen: set[int]) -> str:
     seen.add(id(thing))
     try:
         text = inspect.getsource(thing)
-    except (OSError, TypeError):  # typed at a prompt
+    except OSError, TypeError:  # typed at a prompt
         code = getattr(thing, "__code__", None)
         text = _described((code.co_code, code.co_consts, code.co_names) if code else thing.__name__, seen)
     if inspect.isfunction(thing):

@@ -18,7 +18,7 @@ def check_destination(path: Path, overwrite: bool) -> None:
 def _is_backtest(path: Path) -> bool:
     try:
         return read_json(path / METRICS)["backtest"] is True
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return False
 
 

@@ -65,5 +65,5 @@ def _headings(path: Path) -> Sequence[str]:
             return pq.read_schema(path).names
         with path.open(encoding="utf-8") as file:
             return next(csv.reader([file.readline(10_000)]))
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         return []

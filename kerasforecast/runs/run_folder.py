@@ -170,7 +170,7 @@ def _scratch_name(path: Path) -> Path:
 def _is_run(path: Path) -> bool:
     try:
         manifest = read_json(path / MANIFEST)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return isinstance(manifest, dict) and manifest.get("product") == "kerasforecast" and "format" in manifest
 

@@ -78,7 +78,7 @@ class SearchFolder:
         """None if the file is missing or damaged: its work is then done again."""
         try:
             content = read_json(self.path / name)
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+        except FileNotFoundError, NotADirectoryError, ValueError:
             return None
         return content if isinstance(content, dict) else None
 

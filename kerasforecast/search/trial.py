@@ -1,7 +1,5 @@
 """One training: what is asked for, and what came of it. Both travel and are stored as JSON."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import math

@@ -42,7 +42,7 @@ def entry_for(model_file: bytes) -> Path | None:
         folder = Path(chosen or user_cache_path("kerasforecast"), "graphs").expanduser().absolute()
         folder.mkdir(0o700, parents=True, exist_ok=True)
         found = folder.stat()
-    except (OSError, RuntimeError):  # the second, for a user who has no home
+    except OSError, RuntimeError:  # the second, for a user who has no home
         return None
     if found.st_mode & 0o077 or found.st_uid != os.getuid():
         return None
@@ -58,7 +58,7 @@ def read(entry: Path) -> FrozenGraph | None:
     try:
         with zipfile.ZipFile(entry) as archive:
             graph = FrozenGraph(archive.read("graph.pb"), **json.loads(archive.read("ports.json")))
-    except (OSError, zipfile.BadZipFile, KeyError):
+    except OSError, zipfile.BadZipFile, KeyError:
         return None
     with suppress(OSError):
         os.utime(entry)

@@ -58,7 +58,7 @@ def _optimizer(chosen: str | dict[str, Any] | None, settings: Settings) -> keras
         return keras.optimizers.deserialize(copy.deepcopy(chosen))  # Keras changes what it is given
     try:
         kind = FusedAdam if chosen is None else type(keras.optimizers.get(chosen))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(
             f"Keras has no optimiser {chosen!r}. Give --optimizer a name such as adamw."
         ) from None

@@ -81,7 +81,7 @@ def typed_like(usual: Any, name: str, value: Any) -> Any:
     whole = isinstance(usual, int)
     try:
         number = float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         number = math.nan
     if usual < 0 and math.isfinite(number):  # ours are never negative, so this is a setting of the user's own
         return int(number) if whole else number

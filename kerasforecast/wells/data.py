@@ -195,7 +195,7 @@ class Field:
         days = ((days_on > 0) * self.days[recent]).sum(axis=1)
         return np.divide(days_on.sum(axis=1), days, out=np.ones(len(days)), where=days > 0)
 
-    def until(self, stop: int) -> "Field":
+    def until(self, stop: int) -> Field:
         """The first `stop` months, and the wells that had been reported by then."""
         values = self.values[:, :stop]
         kept = ~np.isnan(values).all(axis=(1, 2))

@@ -18,5 +18,5 @@ def test_threads_follow_cpu_pinning(monkeypatch):
         return threading.get_ident()
 
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {3}, raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 1)
     assert len(set(on_all_cores(work, range(8)))) == 1

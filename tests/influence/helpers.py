@@ -1,5 +1,8 @@
 """Small graphs for the tests."""
 
+import random
+from collections import Counter, defaultdict
+
 import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
@@ -29,6 +32,22 @@ def matrices(largest=12, loops=False):
 
 def as_networkx(adjacency):
     return nx.from_scipy_sparse_array(adjacency, create_using=nx.DiGraph)
+
+
+def simulated_spread(graph, seeds, runs, spreading="sir"):
+    """The mean number reached and its standard error, by each model's definition. Weights are the chances."""
+    draw, sizes = random.Random(0).random, []
+    out = {node: list(graph.out_edges(node, data="weight")) for node in graph}
+    for _ in range(runs):
+        reached, pressure, thresholds = list(seeds), Counter(), defaultdict(draw)
+        for node in reached:
+            for _, other, chance in out[node]:
+                pressure[other] += chance
+                joins = draw() < chance if spreading == "sir" else pressure[other] >= thresholds[other]
+                if joins and other not in reached:
+                    reached.append(other)
+        sizes.append(len(reached))
+    return np.mean(sizes), np.std(sizes) / np.sqrt(runs)
 
 
 def networks(source, **options):

@@ -53,7 +53,7 @@ def numbers_and_words(values: Iterable[Any]) -> tuple[list[float], list[str]]:
     for value in values:
         try:
             numbers.append(typed_number(value))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             words.append(str(value))
     return [number for number in numbers if np.isfinite(number)], words
 

@@ -23,7 +23,7 @@ _HOURS |= {"msk": 3, "jst": 9, "est": -5, "edt": -4, "mst": -7, "mdt": -6, "pst"
 def check_zone(zone: str) -> None:
     try:
         pd.Timestamp(0, tz=zone)
-    except (KeyError, ValueError, TypeError, OSError):
+    except KeyError, ValueError, TypeError, OSError:
         raise InputError(f"{zone!r} is not a time zone. Give a name such as Europe/Oslo or UTC.") from None
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ from kerasforecast.io.sources.header_detection import (
 from kerasforecast.limits import check_limit
 
 # Text is an Arrow array, trimmed, with "" for a blank. Typed sources also give numbers and times.
-Cells: TypeAlias = pa.Array | np.ndarray | pd.DatetimeIndex
+type Cells = pa.Array | np.ndarray | pd.DatetimeIndex
 
 
 @dataclass

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import Any
 
 from kerasforecast.core.options import Format
 from kerasforecast.errors import InputError
 from kerasforecast.io.parsing.missing import by_column
 
-Options = TypeVar("Options", bound=Format)
 _OVERRULABLE = ("sheet", "separator", "decimal", "encoding", "header_row")
 
 
-def with_trained_format(options: Options, overrides: Mapping[str, Any]) -> Options:
+def with_trained_format[Options: Format](options: Options, overrides: Mapping[str, Any]) -> Options:
     """Training's options for a later file, of which the user has said `overrides`."""
     kept = {name for name in _OVERRULABLE if getattr(options, name) is not None and name not in overrides}
     # What is declared of a later file's values adds to what was declared in training.
@@ -27,7 +26,7 @@ def with_trained_format(options: Options, overrides: Mapping[str, Any]) -> Optio
     return replace(options, from_training=frozenset(kept), **{**overrides, **both})
 
 
-def read_with_trained_format(read: Callable[[Options], Any], options: Options) -> Any:
+def read_with_trained_format[Options: Format](read: Callable[[Options], Any], options: Options) -> Any:
     """Some options prove wrong only when columns are missed. As few as possible are then given up."""
     doubted = [name for name in ("separator", "header_row", "encoding") if name in options.from_training]
     messages = []

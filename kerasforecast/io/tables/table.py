@@ -21,7 +21,7 @@ from kerasforecast.io.tables.joining import drop_empty_rows, join
 from kerasforecast.io.tables.number_columns import NumberColumns
 
 
-def read_table(source: Any, format: Format | None = None, *, header: bool | None = True) -> "Table":
+def read_table(source: Any, format: Format | None = None, *, header: bool | None = True) -> Table:
     """Read a path, a DataFrame, or a list of them end to end.
 
     With `header=False` the columns are named "1", "2" and so on. With None there is a header only if
@@ -157,7 +157,7 @@ class Table:
         self._columns[name] = pa.array(labels).take(self.files)
         self.names.append(name)
 
-    def derived(self, columns: dict[str, Cells], locate: Callable[[int], str]) -> "Table":
+    def derived(self, columns: dict[str, Cells], locate: Callable[[int], str]) -> Table:
         """This table's cells in another arrangement. Its numbers are written as they were here."""
         rows, separator = np.arange(len(next(iter(columns.values())))), self._contents.sheets[0].separator
         sheet = Sheet(

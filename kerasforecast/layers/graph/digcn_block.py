@@ -48,7 +48,7 @@ class DiGCNBlock(keras.layers.Layer):
         x, *operators = inputs
         # Spreading comes first: a first block's input is narrow, and needs no gradient.
         terms = [x, *(sparse_product(operator, x) for operator in operators)]
-        total = tf.add_n(list(map(tf.matmul, terms, tf.split(self.kernel, len(terms), axis=1))))
+        total = tf.add_n(list(map(tf.matmul, terms, tf.split(self.kernel, len(terms), axis=1), strict=True)))
         return self.activation(total + self.bias)
 
     def compute_output_shape(self, input_shape: Any) -> tuple[int | None, int]:

@@ -47,7 +47,7 @@ class ChebyshevConvolution(_NodeOutput, ChebConv):
         terms = [x, sparse_product(laplacian, x)][: self.K]
         while len(terms) < self.K:
             terms.append(2 * sparse_product(laplacian, terms[-1]) - terms[-2])
-        output = sum(map(keras.ops.matmul, terms, keras.ops.unstack(self.kernel)))
+        output = sum(map(keras.ops.matmul, terms, keras.ops.unstack(self.kernel), strict=True))
         return self.activation(output + self.bias if self.use_bias else output)
 
 

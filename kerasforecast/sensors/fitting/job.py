@@ -45,7 +45,7 @@ REFIT_EPOCHS, REFIT_RATE = 1 / 3, 0.5  # of the first fit's, when the networks c
 
 
 class SensorJob:
-    def __init__(self, data: Readings, config: TrainingConfig, scored: "SensorJob | None" = None) -> None:
+    def __init__(self, data: Readings, config: TrainingConfig, scored: SensorJob | None = None) -> None:
         """Given the job that was `scored`, this one trains on all rows, from that one's weights."""
         if config.settings["network_share"] > 1:
             raise InputError("The setting network_share must be a number from 0 to 1.")
@@ -137,7 +137,7 @@ class SensorJob:
     def example(self, trained: TrainedModel[SensorPredictor]) -> Arrays:
         return Windows(self.data, trained.predictor.schema).request(self.split.validation[[0, -1]])
 
-    def _carry_on_from(self, scored: "SensorJob") -> bool:
+    def _carry_on_from(self, scored: SensorJob) -> bool:
         """Copies its weights, and says whether all fitted. A new label or series changes the shapes."""
 
         def copied(ours: keras.Layer, theirs: keras.Layer) -> bool:

@@ -28,7 +28,7 @@ class Rows:
     folds: np.ndarray
     places: np.ndarray  # rising with time
 
-    def __getitem__(self, chosen: np.ndarray) -> "Rows":
+    def __getitem__(self, chosen: np.ndarray) -> Rows:
         return Rows(self.folds[chosen], self.places[chosen])
 
 

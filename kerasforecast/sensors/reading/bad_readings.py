@@ -27,7 +27,7 @@ def declared_ranges(table: Table, options: SensorOptions, numeric: list[str]) ->
             low, high = bounds.split(":") if isinstance(bounds, str) else bounds
             low = -np.inf if low is None or low == "" else typed_number(low)
             high = np.inf if high is None or high == "" else typed_number(high)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(
                 f"--valid takes COL=LOW:HIGH, such as flow=0:500 or flow=0:, not {item!r}."
             ) from None

@@ -183,7 +183,7 @@ def resampling_clock(text: str, times: pd.Index) -> Clock:
     unit = {"t": "min", "d": "D", "w": "W", "week": "W", "weeks": "W"}.get(unit.lower(), unit.lower())
     try:
         seconds = pd.Timedelta(count + unit if given else str(text)).total_seconds()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         seconds = 0
     if not 0.001 <= seconds <= 366 * 86_400 or (given and given[2] in ("M", "MS", "ME")):
         raise InputError(f"--resample takes a step such as 30s, 15min, 1h, 1D or 1month, not {text!r}.")

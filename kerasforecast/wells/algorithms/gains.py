@@ -47,7 +47,7 @@ class Producer:
         """[months, links]: the injection, as it arrives through a mix of lags."""
         return np.einsum("kml,lk->ml", self.injection, mix)
 
-    def first(self, count: int) -> "Producer":
+    def first(self, count: int) -> Producer:
         monthly = (self.months[:count], self.log_rate[:count], self.shared[:count], self.injection[:, :count])
         return Producer(self.links, *monthly, self.nearness, self.mix, self.knots)
 
@@ -91,7 +91,7 @@ class Phase:
         """Less than `doubt` for a weak link, which distance or the liquid also speak against."""
         return np.minimum(self.doubt, self.gain / 2 + self.doubt / 10)
 
-    def times(self, factor: np.ndarray, producer: np.ndarray) -> "Phase":
+    def times(self, factor: np.ndarray, producer: np.ndarray) -> Phase:
         gain = self.gain * factor
         return replace(self, gain=gain, explained=np.bincount(producer, gain * self.mean_rate)[producer])
 

@@ -36,7 +36,7 @@ class History:
     oil: np.ndarray
     water: np.ndarray
 
-    def until(self, stop: int) -> "History":
+    def until(self, stop: int) -> History:
         return History(self.injection[:stop], self.uptime[:stop], self.oil[:stop], self.water[:stop])
 
 

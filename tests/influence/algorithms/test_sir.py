@@ -8,7 +8,7 @@ import pytest
 from kerasforecast.core import progress
 from kerasforecast.influence import simulator
 from kerasforecast.influence.algorithms import sir
-from tests.influence.helpers import as_networkx, matrix, networks
+from tests.influence.helpers import as_networkx, matrix, networks, simulated_spread
 
 TINY = [(0, 1), (1, 0), (0, 2), (1, 2), (2, 3), (3, 1), (3, 4)]
 
@@ -43,19 +43,10 @@ def test_outbreaks_match_exact_enumeration(infection, recovery):
     assert sizes[4] == 1
 
 
-def test_outbreaks_match_cynetdiff():
-    networkx_to_ic_model = pytest.importorskip("cynetdiff.utils").networkx_to_ic_model
+def test_outbreaks_match_a_plain_simulation():
     adjacency = networks(simulator.network(nodes=80, degree=4)["edges"]).members[0].edges
-    model, _ = networkx_to_ic_model(as_networkx(adjacency), activation_prob=0.3, rng=0)
-    theirs = []
-    for node in range(0, 80, 4):
-        model.set_seeds([node])
-        runs = []
-        for _ in range(3000):
-            model.reset_model()
-            model.advance_until_completion()
-            runs.append(model.get_num_activated_nodes())
-        theirs.append((np.mean(runs), np.std(runs) / np.sqrt(len(runs))))
+    graph = as_networkx(0.3 * (adjacency != 0))
+    theirs = [simulated_spread(graph, [node], 2000) for node in range(0, 80, 4)]
     means, errors = np.transpose(theirs)
     ours, _ = sir.outbreak_sizes(adjacency, sir.Epidemic(0.3), 30_000)
     assert means.max() > 10
@@ -70,7 +61,7 @@ def test_the_usual_infection_is_half_again_the_threshold():
 
 def test_labels_do_not_depend_on_the_number_of_cores(monkeypatch):
     def simulate(cores):
-        monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
+        monkeypatch.setattr(os, "process_cpu_count", lambda: cores)
         return sir.outbreak_sizes(matrix(TINY), sir.Epidemic(0.5), 500)[0].tolist()
 
     assert simulate(1) == simulate(3)

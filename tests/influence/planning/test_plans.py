@@ -15,7 +15,7 @@ from kerasforecast.influence import simulator
 from kerasforecast.influence.algorithms.live_edges import Epidemic, contagion
 from kerasforecast.influence.algorithms.sir import outbreak_sizes
 from kerasforecast.influence.planning import immunisation, outbreaks, seed_sets
-from tests.influence.helpers import as_networkx, matrix, networks, random_matrix
+from tests.influence.helpers import as_networkx, matrix, networks, random_matrix, simulated_spread
 
 EDGES = [(0, 1), (0, 2), (1, 0), (1, 2), (2, 3), (3, 1), (3, 4), (5, 4)]
 CHANCES = np.array([0.6, 0.3, 0.9, 0.5, 1.0, 0.2, 0.0, 0.7])
@@ -101,26 +101,17 @@ def test_cases_saved_are_those_lost_by_removing_the_node(seed):
 
 
 @pytest.mark.parametrize("spreading", ["sir", "threshold"])
-def test_the_spread_matches_cynetdiff(spreading):
-    utils = pytest.importorskip("cynetdiff.utils")
+def test_the_spread_matches_a_plain_simulation(spreading):
     edges = simulator.network(nodes=80, degree=4)["edges"]
     edges["probability"] = edges["weight"] / edges.groupby("target")["weight"].transform("sum")
     table = seeds(
         edges.drop(columns="probability" if spreading == "threshold" else []), 3, spreading=spreading
     )
-    edges["activation_prob"] = edges["influence"] = edges["probability"]
-    graph = nx.from_pandas_edgelist(edges, edge_attr=True, create_using=nx.DiGraph)
-    model, number = (utils.networkx_to_ic_model if spreading == "sir" else utils.networkx_to_lt_model)(
-        graph, rng=0
-    )
-    model.set_seeds([number[node] for node in table["node"]])
-    sizes = []
-    for _ in range(4000):
-        model.reset_model()
-        model.advance_until_completion()
-        sizes.append(model.get_num_activated_nodes())
-    assert np.mean(sizes) > 20
-    assert table["spread"].iloc[-1] == pytest.approx(np.mean(sizes), abs=4 * np.std(sizes) / np.sqrt(4000))
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from(edges[["source", "target", "probability"]].itertuples(index=False))
+    mean, error = simulated_spread(graph, table["node"], 4000, spreading)
+    assert mean > 20
+    assert table["spread"].iloc[-1] == pytest.approx(mean, abs=4 * error)
 
 
 def cliques(*sizes):

@@ -26,7 +26,7 @@ class Lines:
     def __len__(self) -> int:
         return len(self.text)
 
-    def __getitem__(self, part: slice) -> "Lines":
+    def __getitem__(self, part: slice) -> Lines:
         return Lines(self.name, self.text[part], self.numbers[part])
 
     def refuse(self, bad: np.ndarray, cause: str) -> None:

@@ -37,10 +37,10 @@ class Log:
     def repeats(self) -> np.ndarray:
         return np.r_[False, (np.diff(self.at) == 0) & (np.diff(self.series) == 0)]
 
-    def take(self, chosen: np.ndarray) -> "Log":
+    def take(self, chosen: np.ndarray) -> Log:
         return Log(self.rows[chosen], self.series[chosen], self.at[chosen])
 
-    def rhythm(self, values: Cells, busiest: "Log", is_target: bool) -> tuple[int, bool]:
+    def rhythm(self, values: Cells, busiest: Log, is_target: bool) -> tuple[int, bool]:
         """The usual gap, or 0 if there is none, and whether a value stands until the tag's next entry."""
         gaps = self.gaps
         if not len(gaps):
