@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import SupportsInt
 
 
 @lru_cache(maxsize=8192)
@@ -30,7 +31,7 @@ def one_spelling(names: Sequence[str]) -> list[str]:
     return [plain[name] if name in plain and spellings[plain[name]] > 1 else name for name in names]
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsInt, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -23,7 +23,7 @@ def spoil(window: Arrays, actual: np.ndarray, schema: InputSchema, random: np.ra
     since = np.exp(random.uniform(0, np.log(rows + 1), count)).astype(int)[:, None]  # short ones more often
     lags = np.arange(rows)[::-1]
     if sensors:
-        channel = random.choice(sensors, count)
+        channel = random.choice(np.array(sensors), count)
         values, is_target = readings[each, :, channel], channel < targets
         ended = np.where(is_target & (kind != OFFSET), random.integers(1, rows // 4 + 2, count), 0)[:, None]
         faulty = (ended <= lags) & (lags < ended + since)

@@ -211,8 +211,8 @@ def _check_strays(tables: list[Amounts]) -> None:
     of_rows = [table.rows.times.to_period("M").asi8 for table in tables]
     months, counts = np.unique(np.concatenate(of_rows), return_counts=True)
     for gap in np.flatnonzero(np.diff(months) > 12):
-        before, after = counts[: gap + 1].sum(), counts[gap + 1 :].sum()
-        if min(before, after) <= max(2, counts.sum() // 100) or min(gap + 1, len(months) - gap - 1) == 1:
+        before, after = int(counts[: gap + 1].sum()), int(counts[gap + 1 :].sum())
+        if min(before, after) <= max(2, (before + after) // 100) or min(gap + 1, len(months) - gap - 1) == 1:
             stray = months[gap + 1 if after <= before else gap]
             rows, row = next(
                 (t.rows, (m == stray).argmax()) for t, m in zip(tables, of_rows, strict=True) if stray in m
