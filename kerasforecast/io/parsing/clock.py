@@ -91,9 +91,9 @@ class Clock:
         return np.interp(dates.astype(np.int64), self.dates(around).astype(np.int64), around)
 
     def dates(self, slots: np.ndarray) -> np.ndarray:
-        months = (slots // len(self.days)).astype("M8[M]")
-        day = np.array(self.days)[slots % len(self.days)]
-        return np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1)
+        months, place = np.divmod(slots, len(self.days))
+        first, after = ((months + n).astype("M8[M]").astype("M8[D]").astype(np.int64) for n in (0, 1))
+        return (np.minimum(first + np.array(self.days)[place], after) - 1).astype("M8[D]")
 
     def wall_seconds(self, times: pd.Index) -> np.ndarray:
         """What the clock on the wall showed, as seconds since 1970. Row numbers stay as they are."""

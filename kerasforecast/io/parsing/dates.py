@@ -40,7 +40,7 @@ class NoDates(Exception):
 def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Days since 1970, or NAT where there is no such date."""
     months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    days = months.astype("M8[D]") + (day - 1)
+    days = months.astype("M8[D]") + (day - 1).astype("m8[D]")
     real = (year >= 1000) & (year <= 9999) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
     return np.where(real, days.astype(np.int64), NAT)
 

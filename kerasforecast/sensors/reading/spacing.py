@@ -195,7 +195,7 @@ def bin_ends(clock: Clock, times: pd.Index) -> pd.DatetimeIndex:
     times = pd.DatetimeIndex(times)
     local = wall_ticks(times)
     if clock.kind == "months":
-        ends = (local - 1).view("M8[us]").astype("M8[M]") + 1
+        ends = (local - 1).view("M8[us]").astype("M8[M]") + np.timedelta64(1, "M")
         return from_wall_ticks(ends.astype("M8[us]").view(np.int64), times.tz)
     step = round(clock.step * SECOND)
     if times.tz is not None and not clock.wall:  # standard time, so that every period is equally long
