@@ -1,5 +1,7 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN = .venv/bin
+# Packages are installed uncompiled, so without stored bytecode each process would compile TensorFlow anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test docs lint wheel resolve lowest
 
