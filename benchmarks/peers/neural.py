@@ -46,6 +46,7 @@ def dlinear(setup: Setup, seed: int) -> dict[str, float]:
     table = setup.ett().drop(columns="time").rename_axis("ds").reset_index()
     table = table.melt("ds", var_name="unique_id", value_name="y")
     options = {"learning_rate": 1e-3, "max_steps": 2000, "early_stop_patience_steps": 3}
+    options["num_lr_decays"] = 1  # at the last step: the default for no decay is one that PyTorch refuses
     forecaster = NeuralForecast([DLinear(ETT_HORIZON, 336, random_seed=seed + 1, **options, **QUIET)], 1)
     found = forecaster.cross_validation(table, val_size=ETT_ROWS[1], test_size=ETT_ROWS[2], n_windows=None)
     return {"mse": np.mean((found["DLinear"] - found["y"]) ** 2)}
