@@ -1,5 +1,6 @@
 """The `kerasforecast` command."""
 
+import atexit
 import gc
 import logging
 import os
@@ -72,6 +73,7 @@ def main() -> None:
     logging.getLogger("tensorflow").setLevel(logging.ERROR)  # it takes each new model for a retrace
     # Importing TensorFlow and tracing make millions of lasting objects, which need not be scanned often.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor at all, as the process ends
 
 
 def _show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
