@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from benchmarks.datasets import Setup
 from benchmarks.ours.interfaces import _case
@@ -22,14 +23,6 @@ def _process(*words: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10)
 
 
-def _median_of_three(*words: object) -> dict[str, float]:
-    return dict(zip(("seconds", "MiB"), sorted(_process(*words) for _ in range(3))[1], strict=True))
-
-
-def bare_import(setup: Setup) -> dict[str, float]:
-    return _median_of_three("-c", "import tensorflow")
-
-
 def predict(setup: Setup, task: str, size: int) -> dict[str, float]:
     file, options = _case(task, size, setup.out / f"{task}-{size}")
     run = setup.out / f"{task}-{size}-run"
@@ -41,4 +34,8 @@ def predict(setup: Setup, task: str, size: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         os.environ[graph_cache.VARIABLE] = folder
         words = ["-m", "kerasforecast", "predict", run, file, "--out", Path(folder, "out.csv"), "--overwrite"]
-        return {"first call": _process(*words)[0], **_median_of_three(*words)}
+        first = _process(*words)[0]
+        # In turns, so that a slow spell of the machine falls on both.
+        laps = [(*_process(*words), _process("-c", "import tensorflow")[0]) for _ in range(5)]
+    medians = map(median, zip(*laps, strict=True))
+    return {"first call": first, **dict(zip(("seconds", "MiB", "import tensorflow"), medians, strict=True))}

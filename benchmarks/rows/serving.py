@@ -8,13 +8,12 @@ SIZES = {"sensors": (6_000, "rows"), "wells": (40, "wells"), "influence": (1_000
 
 
 def start() -> Iterator[Row]:
-    bare = once_timed("ours.serving.bare_import")
     for task, (size, unit) in SIZES.items():
         ours = once_timed("ours.serving.predict", task, size)
         yield Row(
             f"predict, whole process, {task} ({size:,} {unit}), s",
             (ours, "seconds"),
-            {"import tensorflow": (bare, "seconds")},
+            own(ours, "import tensorflow"),
             lead=2,
             beside=own(ours, "first call", "MiB"),
         )
