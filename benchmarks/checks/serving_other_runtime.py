@@ -1,7 +1,7 @@
 """Run exports on another TensorFlow's C++ runtime, and compare with their example replies.
 
-python -m venv old && old/bin/pip install tensorflow-cpu==2.20.0
-python benchmarks/checks/serving_other_runtime.py old/lib/python3.11/site-packages/tensorflow saved_models
+pip install --no-deps --python-version 3.12 --target old tensorflow-cpu==2.20.0
+python benchmarks/checks/serving_other_runtime.py old/tensorflow saved_models
 """
 
 import json
@@ -21,6 +21,8 @@ for version in sorted(root.glob("*/[0-9]*")):
     (got,) = verify.run(version, [request], libraries)
     if isinstance(got, str):
         sys.exit(f"{version}: {got}")
+    for name in [name for name in expected if got[name].dtype.kind == "U"]:
+        np.testing.assert_array_equal(got[name], expected.pop(name))
     worst = max(
         np.abs(got[name] - value).max() / (np.abs(value).max() or 1) for name, value in expected.items()
     )
