@@ -46,7 +46,7 @@ def test_outbreaks_match_exact_enumeration(infection, recovery):
 def test_outbreaks_match_a_plain_simulation():
     adjacency = networks(simulator.network(nodes=80, degree=4)["edges"]).members[0].edges
     graph = as_networkx(0.3 * (adjacency != 0))
-    theirs = [simulated_spread(graph, [node], 2000) for node in range(0, 80, 4)]
+    theirs = [simulated_spread(graph, [node], 3000) for node in range(0, 80, 4)]
     means, errors = np.transpose(theirs)
     ours, _ = sir.outbreak_sizes(adjacency, sir.Epidemic(0.3), 30_000)
     assert means.max() > 10
