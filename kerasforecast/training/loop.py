@@ -16,18 +16,20 @@ from kerasforecast.training.progress import EpochBar
 from kerasforecast.training.snapshots import SaveSnapshots
 
 # Several steps a call save a millisecond each, but take a second longer to trace. Only long fits gain.
-LONG_PATIENCE = 8
+LONG_PATIENCE, MANY_STEPS = 8, 500
 
 
 def compile_trainer(
     trainer: keras.Model, config: TrainingConfig, loss: Any, steps_per_call: int = 1, **options: Any
 ) -> None:
+    settings = config.settings
+    is_long = settings["patience"] >= LONG_PATIENCE and settings["epochs"] * steps_per_call >= MANY_STEPS
     # Keras crashes on several steps a call when there are several replicas.
-    if tf.distribute.has_strategy() or config.settings.get("patience", LONG_PATIENCE) < LONG_PATIENCE:
+    if tf.distribute.has_strategy() or not is_long:
         steps_per_call = 1
     options.setdefault("jit_compile", False)
     trainer.compile(
-        _optimizer(config.optimizer, config.settings), loss, steps_per_execution=steps_per_call, **options
+        _optimizer(config.optimizer, settings), loss, steps_per_execution=steps_per_call, **options
     )
     # Variables made during the first step would have that step traced twice.
     trainer.optimizer.build(trainer.trainable_variables)

@@ -17,7 +17,9 @@ def fit(options=None, check=1.0, averaging=0.5):
     model = keras.Sequential(
         [keras.Input((3,)), keras.layers.Dropout(0.1), keras.layers.Dense(1, None, False, "zeros")]
     )
-    config = TrainingConfig("line", "default", {"learning_rate": 0.05, "averaging": averaging}, 0, None)
+    # Those of a long fit, which takes several steps a call.
+    settings = {"learning_rate": 0.05, "averaging": averaging, "epochs": 1_000, "patience": 10}
+    config = TrainingConfig("line", "default", settings, 0, None)
     loop.compile_trainer(model, config, "mse", steps_per_call=3)
     y = X.sum(1, keepdims=True)
     batches = tf.data.Dataset.from_tensor_slices((X, y)).batch(8).repeat()
