@@ -42,8 +42,6 @@ lowest: .venv/uv
 	$(BIN)/pip install -e ".[docs]"
 	touch $@
 
-# Only the protos of tensorflow-serving-api are wanted; its pins would downgrade TensorFlow.
 .venv/tests: .venv/product
 	$(BIN)/pip install --no-compile -e ".[test]"
-	$(BIN)/pip install --no-deps tensorflow-serving-api==2.21.0
 	touch $@

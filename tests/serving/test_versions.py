@@ -9,6 +9,7 @@ import pytest
 from google.protobuf import text_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
 from kerasforecast.errors import InputError
 from kerasforecast.serving.config import ModelsConfig
@@ -36,11 +37,7 @@ def publish(folder):
 
 
 def as_the_server_reads(text):
-    protos = pytest.importorskip("tensorflow_serving.config.model_server_config_pb2")
-    return {
-        each.name: each
-        for each in text_format.Parse(text, protos.ModelServerConfig()).model_config_list.config
-    }
+    return {each.name: each for each in text_format.Parse(text, ModelServerConfig()).model_config_list.config}
 
 
 def test_a_number_is_not_reused_after_a_deletion(tmp_path):
