@@ -16,6 +16,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each collection goes through all that TensorFlow's import made
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real data, which is not part of the project."""

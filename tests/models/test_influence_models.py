@@ -11,7 +11,7 @@ from kerasforecast.models.registry import registry
 from kerasforecast.training.runner import Runner
 from kerasforecast.training.settings import make_config
 from tests.influence.helpers import networks
-from tests.serving.check import check_export, refusal
+from tests.serving.check import check_export, padded_batch
 
 NAMES = ["mlp", "chebnet", "gcn", "sage", "gat", "hopgnn", "hopgnn-heat", "digcn", "has-gnn"]
 GRAPHS = [simulator.network(seed, nodes=nodes)["edges"] for seed, nodes in enumerate((60, 25, 40))]
@@ -30,18 +30,6 @@ def train(data, name, recipe, **settings):
     return job, job.finish()
 
 
-def as_a_server_pads(requests):
-    """One batch, in which padding repeats each tensor's first element."""
-    batch = {}
-    for name in requests[0]:
-        shape = np.max([request[name].shape for request in requests], axis=0)
-        rows = [np.full(shape, request[name].flat[0]) for request in requests]
-        for row, request in zip(rows, requests, strict=True):
-            row[tuple(map(slice, request[name].shape))] = request[name]
-        batch[name] = np.concatenate(rows)
-    return batch
-
-
 def test_the_registry_has_the_papers_models():
     assert set(registry("influence")) >= set(NAMES)
 
@@ -56,18 +44,17 @@ def test_a_reloaded_model_serves_unequal_graphs_in_one_batch(data, name, tmp_pat
     )
 
     requests = [trained.predictor.request(networks(graph)) for graph in GRAPHS[1:]]
-    batch = as_a_server_pads(requests)
+    batch = padded_batch(*requests)
     reply = reloaded.predictor.run(batch)
     assert reply["predicted_count"].tolist() == [25, 40]
     assert not reply["predicted"][0, 25:].any()
     for together, request in zip(reply["predicted"], requests, strict=True):
         (alone,) = trained.keras_model(request)["predicted"]
         np.testing.assert_allclose(together[: len(alone)], alone, rtol=1e-5)
-    version = check_export(reloaded, job.example(reloaded), tmp_path, batch)
-
-    if name == "has-gnn":
-        batch["edges"][0, 0, 1] = 25  # the first node of the next graph
-        assert "node number" in refusal(version, batch)
+    stray = batch | {"edges": batch["edges"].copy()}
+    stray["edges"][0, 0, 1] = 25  # the first node of the next graph
+    refused = {"node number": stray} if name == "has-gnn" else None
+    check_export(reloaded, job.example(reloaded), tmp_path, batch, refused=refused)
 
 
 @pytest.mark.parametrize("name", ["has-gnn", "hopgnn-heat"])
@@ -83,13 +70,13 @@ def test_a_paper_model_serves_its_own_graph_and_no_other(data, name, tmp_path):
     ]
     assert job.core.get_layer("heat").wt.shape[0] == 60
     example = job.example(trained)
-    twice = as_a_server_pads([example, example])
+    twice = padded_batch(example, example)
     np.testing.assert_allclose(
         trained.predictor.run(twice)["predicted"][1], trained.predictor.by_node(data)["predicted"], rtol=1e-5
     )
-    version = check_export(trained, example, tmp_path, twice)
+    reversed_edges = {**example, "edges": example["edges"][..., ::-1].copy()}
+    check_export(trained, example, tmp_path, twice, refused={"only the graph": reversed_edges})
 
-    assert "only the graph" in refusal(version, {**example, "edges": example["edges"][..., ::-1].copy()})
     with pytest.raises(InputError, match="noise draw.*default recipe"):
         trained.predictor.read(GRAPHS[0].iloc[1:], TASK.options())
     turned = trained.predictor.read(GRAPHS[0].iloc[::-1], TASK.options())

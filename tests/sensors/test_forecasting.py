@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 import kerasforecast as kf
 from tests.sensors.plants import QUICK, plant, two_lines
-from tests.serving.check import check_export, refusal
+from tests.serving.check import check_export
 
 HORIZON = 3
 X = "<script>温度$x$"
@@ -170,8 +170,8 @@ def test_the_export_takes_raw_readings_and_refuses_unknown_ids(model, history, f
     np.testing.assert_array_equal(
         model.trained_.predictor.run(blank)["forecast"], model.trained_.predictor.run(placeholder)["forecast"]
     )
-    version = check_export(model.trained_, model.example_, tmp_path, request, blank, placeholder)
-    assert "Unknown series" in refusal(version, {**request, "series": np.array(["007", "7"], object)})
+    refused = {"Unknown series": {**request, "series": np.array(["007", "7"], object)}}
+    check_export(model.trained_, model.example_, tmp_path, request, blank, placeholder, refused=refused)
 
 
 def test_refit_learns_from_the_test_period_which_the_scores_have_not_seen(history, future):

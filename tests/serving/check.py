@@ -7,34 +7,34 @@ from kerasforecast.serving.export import export
 from kerasforecast.serving.rest import plain
 
 
-def check_export(trained, example, folder, *others):
-    """Export under `folder`; the C++ loader must match `reply` on the example and on each other request.
+def check_export(trained, example, folder, *others, refused=None):
+    """Export under `folder`; the C++ loader must match `predict` on the example and on each other request.
 
     Give others of different sizes, to show that the example's are not built into the graph, and that the
-    server's padding misleads no client.
+    server's padding misleads no client. `refused` maps the words of a refusal to a request that must get it.
     """
     exported = export(trained, example, folder / "model", scores={})  # verifies the example
     assert exported.difference <= 1e-4
-    if others:
-        assert_serves(exported.path, trained, *others)
-        padded_outcomes(exported.path, trained, *((example, other) for other in others), (others[0], example))
+    pairs = [*((example, other) for other in others), *((other, example) for other in others[:1])]
+    refused = refused or {}
+    # All in one go, as the loader takes seconds to start.
+    if requests := [*others, *(padded_batch(*pair) for pair in pairs), *refused.values()]:
+        replies = iter(verify.run(exported.path, requests))
+        for request in others:
+            assert_reply(next(replies), trained, request)
+        for request, _ in pairs:
+            padded_outcome(next(replies), trained, request)
+        for words, got in zip(refused, replies, strict=True):
+            assert isinstance(got, str) and words in got, got
     return exported.path
 
 
-def assert_serves(version, trained, *requests):
-    for request, got in zip(requests, verify.run(version, requests), strict=True):
-        assert not isinstance(got, str), got
-        expected = trained.predictor.run(request)
-        assert set(got) == set(expected)
-        for name, value in expected.items():
-            assert_same(got[name], value)
-
-
-def refusal(version, request):
-    """The message with which an export refuses a request."""
-    (reply,) = verify.run(version, [request])
-    assert isinstance(reply, str), f"the request was answered: {reply}"
-    return reply
+def assert_reply(got, trained, request):
+    assert not isinstance(got, str), got
+    expected = trained.predictor.run(request)
+    assert set(got) == set(expected)
+    for name, value in expected.items():
+        assert_same(got[name], value)
 
 
 def padded_batch(*requests):
@@ -53,17 +53,17 @@ def padded_batch(*requests):
 
 def padded_outcomes(version, trained, *pairs):
     """For each pair of requests, whether the first is "right" or "refused" when batched with the second."""
-    outcomes = []
-    for (request, _), got in zip(
-        pairs, verify.run(version, [padded_batch(*pair) for pair in pairs]), strict=True
-    ):
-        if isinstance(got, str):
-            assert "has been padded" in got, got
-        else:
-            for name, value in trained.predictor.run(request).items():
-                assert_same(got[name][tuple(map(slice, value.shape))], value)
-        outcomes.append("refused" if isinstance(got, str) else "right")
-    return outcomes
+    replies = verify.run(version, [padded_batch(*pair) for pair in pairs])
+    return [padded_outcome(got, trained, request) for (request, _), got in zip(pairs, replies, strict=True)]
+
+
+def padded_outcome(got, trained, request):
+    if isinstance(got, str):
+        assert "has been padded" in got, got
+        return "refused"
+    for name, value in trained.predictor.run(request).items():
+        assert_same(got[name][tuple(map(slice, value.shape))], value)
+    return "right"
 
 
 def assert_same(got, expected):

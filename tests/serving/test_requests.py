@@ -5,11 +5,12 @@ import json
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from kerasforecast.serving import extras, saved_model, verify
 from kerasforecast.serving.rest import reply_body, request_body
 from kerasforecast.serving.signature import BLANK
-from tests.serving.check import assert_serves
+from tests.serving.check import assert_reply
 from tests.serving.toys import field_request
 
 GOOD = field_request(batch=2, wells=3)
@@ -40,7 +41,9 @@ def test_a_wrong_request_gets_a_message(refusals, mistake):
 
 
 def test_other_sizes_than_the_examples_match_predict(field, exported):
-    assert_serves(exported.path, field, field_request(batch=4, wells=7), field_request(batch=1, wells=1))
+    requests = [field_request(batch=4, wells=7), field_request(batch=1, wells=1)]
+    for got, request in zip(verify.run(exported.path, requests), requests, strict=True):
+        assert_reply(got, field, request)
 
 
 def test_the_signature_declares_names_types_and_shapes(exported):
@@ -83,9 +86,8 @@ def test_the_description_gives_column_order_and_keeps_names_on_their_line(export
 
 
 def test_the_warmup_file_holds_a_real_prediction_log(field, exported):
-    protos = pytest.importorskip("tensorflow_serving.apis.prediction_log_pb2")
     (record,) = tf.data.TFRecordDataset(str(exported.path / extras.WARMUP)).as_numpy_iterator()
-    request = protos.PredictionLog.FromString(record).predict_log.request
+    request = PredictionLog.FromString(record).predict_log.request
     assert (request.model_spec.name, request.model_spec.signature_name) == ("field", "serving_default")
     assert set(request.inputs) == set(field.example)
     shown = json.loads((exported.path / extras.REQUEST).read_text())["inputs"]

@@ -21,7 +21,7 @@ from kerasforecast.serving.made_up import made_up
 from kerasforecast.serving.padding import padded_axes
 from kerasforecast.serving.rest import reply_body
 from kerasforecast.serving.signature import BLANK, Tensor
-from tests.serving.check import assert_same, padded_batch, padded_outcomes, refusal
+from tests.serving.check import assert_same, padded_batch, padded_outcomes
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests/stored/format-2"  # its examples are real rows
@@ -143,7 +143,7 @@ def test_a_short_window_is_refused_though_padding_gives_it_the_right_shape(shipp
     case = shipped("sensors")
     whole = case.request
     short = whole | {"readings": whole["readings"][:, 1:]}
-    assert "padded along its steps axis" in refusal(case.version, padded_batch(short, whole))
+    assert "padded along its steps axis" in verify.run(case.version, [padded_batch(short, whole)])[0]
     stopped = whole | {"readings": whole["readings"].copy()}
     stopped["readings"][0, 0, 0] = stopped["readings"][0, -1] = 0
     assert padded_outcomes(case.version, case.trained, (whole, whole), (stopped, whole)) == ["right", "right"]

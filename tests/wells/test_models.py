@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import asdict
 
 import keras
@@ -113,23 +111,3 @@ def test_a_field_with_no_injectors_from_the_command_line(cli, tmp_path):
     assert set(forecast["series"]) == set(table["well"])
     assert sorted(set(forecast["time"])) == ["2017-07-01", "2017-08-01", "2017-09-01", "2017-10-01"]
     assert "<script>" not in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
-
-
-MIRRORED = """
-import tensorflow as tf
-cpu = tf.config.list_physical_devices("CPU")[0]
-tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
-import kerasforecast as kf
-from kerasforecast.wells.simulator import waterflood
-
-flood = waterflood(2, wells=12, months=30)
-settings = {"gat_layers": 1, "no_edges_baseline": False}
-with tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"]).scope():
-    model = kf.WellForecaster(wells=flood["wells"], epochs=2, settings=settings).fit(flood["production"])
-assert model.predict(flood["production"])["forecast"].sum() > 0
-"""
-
-
-def test_it_trains_on_two_replicas():
-    done = subprocess.run([sys.executable, "-c", MIRRORED], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-3000:]

@@ -7,7 +7,7 @@ import pytest
 import kerasforecast as kf
 from kerasforecast.errors import DataWarning, InputError
 from kerasforecast.wells.assembly.daily_rates import days_in_months
-from tests.serving.check import check_export, refusal
+from tests.serving.check import check_export
 
 pytestmark = pytest.mark.usefixtures("quiet")
 BAND = ["forecast", "p10", "p50", "p90"]
@@ -254,16 +254,14 @@ def test_a_backtest_scores_only_forecasts_that_had_their_whole_history(planner, 
 def test_the_export_serves_any_field_and_refuses_bad_values(planner, history, plan, tmp_path):
     trained, example = planner.trained_, planner.example_
     fewer = history[history["well"] > "I008"]
-    version = check_export(
-        trained,
-        example,
-        tmp_path,
-        trained.predictor.request(trained.predictor.read(fewer, planner.options_), None),
-    )
-    for name, value, words in [
-        ("links", 32, "its own sample"),
-        ("well", "P999", "Unknown well"),
-        ("origin", 202413, "a year and a month"),
-        ("plan", -1, "not negative"),
-    ]:
-        assert words in refusal(version, {**example, name: np.full_like(example[name], value)})
+    request = trained.predictor.request(trained.predictor.read(fewer, planner.options_), None)
+    refused = {
+        words: {**example, name: np.full_like(example[name], value)}
+        for name, value, words in [
+            ("links", 32, "its own sample"),
+            ("well", "P999", "Unknown well"),
+            ("origin", 202413, "a year and a month"),
+            ("plan", -1, "not negative"),
+        ]
+    }
+    check_export(trained, example, tmp_path, request, refused=refused)
