@@ -42,6 +42,7 @@ lowest: .venv/uv
 	$(BIN)/pip install -e ".[docs]"
 	touch $@
 
-.venv/tests: .venv/product
+.venv/tests: setup.cfg
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --no-compile -e ".[test]"
-	touch $@
+	touch .venv/product $@

@@ -16,8 +16,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
-    gc.freeze()  # or each collection goes through all that TensorFlow's import made
+@pytest.fixture(scope="module", autouse=True)
+def lasting_objects_set_aside():
+    """Or each collection goes through all that TensorFlow's import and earlier tracing left behind."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -13,10 +13,12 @@ import pandas as pd
 import pytest
 
 import kerasforecast as kf
+from kerasforecast.cli import demo
 from tests.sensors.plants import plant
 
 ROOT = Path(__file__).parents[1]
 TASKS = ["sensors", "wells", "influence"]
+BRIEF = {"epochs": 1, "refit": False}
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +62,9 @@ def test_the_serving_example(monkeypatch):
     assert set(sent[0]["inputs"]) == set(kf.load("run").keras_model.input)
 
 
-def test_the_readmes_commands(cli):
+def test_the_readmes_commands(cli, monkeypatch):
+    train = demo.train_and_save  # the tutorials train in full
+    monkeypatch.setattr(demo, "train_and_save", lambda model, *rest: train(model.set_params(**BRIEF), *rest))
     plant(200).rename(columns={"y": "temperature"}).to_csv("plant.csv", index=False)
     for words in commands(ROOT / "README.md"):
         done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
@@ -73,7 +77,7 @@ def test_the_readmes_commands(cli):
 @pytest.mark.parametrize("task", ["wells", "influence"])  # the README's are those of sensors
 def test_a_tasks_first_commands(task, cli):
     for words in commands(ROOT / f"docs/{task}.md")[:3]:
-        done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
+        done = cli(*words, *(["--epochs", 1, "--no-refit"] if words[0] == "train" else []))
         assert done.exit_code == 0, done.output
     assert words[0] == "predict" and len(pd.read_csv(words[-1]))
 

@@ -21,14 +21,15 @@ from kerasforecast.wells.simulator import waterflood
 from tests.sensors.plants import QUICK, plant
 
 flood = waterflood(seed=1, wells=12, months=48)
+once = {"epochs": 2, "no_edges_baseline": False}
 cases = {
-    "sensors": (kf.SensorForecaster(target="y", horizon=2, model="gru", settings=QUICK), plant()),
-    "wells": (kf.WellForecaster(wells=flood["wells"], horizon=2, model="gru", epochs=2), flood["production"]),
+    "sensors": (kf.SensorForecaster(target="y", settings=QUICK), plant()),
+    "wells": (kf.WellForecaster(wells=flood["wells"], settings=once), flood["production"]),
 }
 found = {}
 for task, (model, table) in cases.items():
     with strategy.scope():
-        model.set_params(refit=False).fit(table)
+        model.set_params(model="gru", horizon=2, refit=False).fit(table)
     assert all(weight.value.distribute_strategy is strategy for weight in model.keras_model.trainable_weights)
     weights = [float(weight.numpy().sum()) for weight in model.keras_model.trainable_weights]
     found[task] = {"weights": weights, "forecast": list(model.predict(table).forecast), **model.history_}
