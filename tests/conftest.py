@@ -23,6 +23,24 @@ def lasting_objects_set_aside():
     gc.freeze()
 
 
+@pytest.fixture
+def briefly(monkeypatch):
+    """For examples that only have to run, a `fit` is one training of one epoch. Tutorials train in full."""
+    from kerasforecast.estimators.base import Estimator
+    from kerasforecast.models.registry import registry
+    from kerasforecast.wells.recipes import DEFAULT, PAPER
+
+    def brief_fit(model, *data, fit=Estimator.fit, **options):
+        return fit(model.set_params(epochs=1, refit=False), *data, **options)
+
+    monkeypatch.setattr(Estimator, "fit", brief_fit)
+    for recipe in (DEFAULT, PAPER):
+        monkeypatch.setitem(recipe, "no_edges_baseline", False)
+    for spec in registry("wells").values():
+        if "gat_layers" in spec.settings:
+            monkeypatch.setitem(spec.settings, "gat_layers", 1)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real data, which is not part of the project."""

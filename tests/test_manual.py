@@ -13,12 +13,11 @@ import pandas as pd
 import pytest
 
 import kerasforecast as kf
-from kerasforecast.cli import demo
 from tests.sensors.plants import plant
 
 ROOT = Path(__file__).parents[1]
 TASKS = ["sensors", "wells", "influence"]
-BRIEF = {"epochs": 1, "refit": False}
+pytestmark = pytest.mark.usefixtures("briefly")
 
 
 @pytest.fixture(autouse=True)
@@ -62,12 +61,10 @@ def test_the_serving_example(monkeypatch):
     assert set(sent[0]["inputs"]) == set(kf.load("run").keras_model.input)
 
 
-def test_the_readmes_commands(cli, monkeypatch):
-    train = demo.train_and_save  # the tutorials train in full
-    monkeypatch.setattr(demo, "train_and_save", lambda model, *rest: train(model.set_params(**BRIEF), *rest))
+def test_the_readmes_commands(cli):
     plant(200).rename(columns={"y": "temperature"}).to_csv("plant.csv", index=False)
     for words in commands(ROOT / "README.md"):
-        done = cli(*words, *(["--epochs", 1] if words[0] == "train" else []))
+        done = cli(*words)
         assert done.exit_code == 0, done.output
     assert len(list(Path("demo").glob("*/report.html"))) == 3 and len(pd.read_csv("demo/seeds.csv")) == 5
     assert len(pd.read_csv("forecast.csv")) == 12
@@ -77,7 +74,7 @@ def test_the_readmes_commands(cli, monkeypatch):
 @pytest.mark.parametrize("task", ["wells", "influence"])  # the README's are those of sensors
 def test_a_tasks_first_commands(task, cli):
     for words in commands(ROOT / f"docs/{task}.md")[:3]:
-        done = cli(*words, *(["--epochs", 1, "--no-refit"] if words[0] == "train" else []))
+        done = cli(*words)
         assert done.exit_code == 0, done.output
     assert words[0] == "predict" and len(pd.read_csv(words[-1]))
 

@@ -43,7 +43,7 @@ def test_each_has_its_arguments_and_an_example_in_its_docstring(name):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_the_examples_run(name):
+def test_the_examples_run(name, briefly):
     names, runner = {**vars(inspect.getmodule(PUBLIC[name]))}, doctest.DocTestRunner()
     example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, names, name, None, 0)
     assert runner.run(example).failed == 0
