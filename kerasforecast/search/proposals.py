@@ -118,6 +118,9 @@ def _most_promising(
             drawn.append(values)
     if not drawn:
         return None
+    # The regression knows nothing of a switch that every trial had the same way, and would leave it so.
+    seen = set().union(*map(_switches, tried))
+    drawn = [values for values in drawn if _switches(values) - seen] or drawn
 
     def places(settings: list[Settings]) -> list[list[float]]:
         return [
@@ -128,3 +131,7 @@ def _most_promising(
     # A setting that is spread evenly from 0 to 1 has a standard deviation of 1 / sqrt(12).
     model = KernelRidge(alpha=0.2, kernel="laplacian", gamma=math.sqrt(12) / len(space.space))
     return drawn[model.fit(places(tried), ranks - ranks.mean()).predict(places(drawn)).argmin()]
+
+
+def _switches(values: Settings) -> set[tuple[str, bool]]:
+    return {(name, value) for name, value in values.items() if isinstance(value, bool)}

@@ -160,6 +160,16 @@ def test_a_guided_search_tries_the_portfolio_next_within_the_users_ranges():
     assert propose(candidate, [*tried, (second, 0.5)], 2, "guided") not in (second, candidate.defaults)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_guided_search_tries_each_switch_both_ways_and_then_keeps_the_better(seed):
+    config = TrainingConfig("m", "default", {"x": 0.1, "on": True}, seed, None)
+    candidate = Candidate(config, {"x": Range(0.0, 1.0), "on": (True, False)})
+    tried = [(candidate.defaults, 2.0), ({"x": 0.9, "on": True}, 1.0)]
+    third = propose(candidate, tried, 2, "guided")
+    assert third["on"] is False
+    assert propose(candidate, [*tried, (third, 3.0)], 3, "guided")["on"] is True
+
+
 @pytest.mark.parametrize("estimator", [kf.SensorForecaster, kf.WellForecaster, kf.InfluenceRanker])
 def test_a_portfolio_lies_in_its_default_models_space(estimator):
     task = estimator.task
